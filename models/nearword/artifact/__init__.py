@@ -1,0 +1,1 @@
+"""The stored model: plain arrays, mapped into memory, and the classes that read them."""

@@ -1,0 +1,66 @@
+"""Strings and hash tables as flat arrays, so that opening millions of keys costs nothing and workers share them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearword.arrays import Integers
+
+
+def encode(text: str) -> bytes:
+    # A lone surrogate can come from a command line or a Python caller. It must miss, not raise.
+    return text.encode("utf-8", "backslashreplace")
+
+
+class Strings:
+    """A list of strings: their UTF-8 bytes end to end in `NAME`, cut at `NAME_offsets`."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], name: str) -> None:
+        # Indexing a memoryview is several times as fast as indexing an array.
+        self.bytes = arrays[name].data
+        self.offsets = arrays[f"{name}_offsets"].data
+
+    @staticmethod
+    def pack(strings: Iterable[str], name: str) -> dict[str, NDArray[Any]]:
+        encoded = list(map(encode, strings))
+        offsets = np.cumsum([0, *map(len, encoded)])
+        return {
+            name: np.frombuffer(b"".join(encoded), np.uint8),
+            f"{name}_offsets": offsets.astype(np.promote_types(np.uint32, np.min_scalar_type(offsets[-1]))),
+        }
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    def __getitem__(self, row: int) -> str:
+        return str(self.bytes[self.offsets[row] : self.offsets[row + 1]], "utf-8")
+
+    def take(self, rows: Iterable[int]) -> list[str]:
+        data, offsets = self.bytes, self.offsets
+        return [str(data[offsets[row] : offsets[row + 1]], "utf-8") for row in rows]
+
+
+class HashTable:
+    """Rows grouped by the CRC-32 of a string. The caller compares the few candidates in a bucket."""
+
+    def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
+        self._starts = arrays["bucket_starts"].data
+        self._rows = arrays["bucket_rows"].data
+        self._buckets = len(self._starts) - 1
+
+    @staticmethod
+    def pack(strings: Sequence[str], rows: Integers) -> dict[str, NDArray[Any]]:
+        size = len(strings) + 1
+        buckets = np.fromiter(map(crc32, map(encode, strings)), np.int64, len(strings)) % size
+        return {
+            "bucket_starts": np.cumsum(np.bincount(buckets + 1, minlength=size + 1), dtype=np.int32),
+            "bucket_rows": rows[np.argsort(buckets, kind="stable")].astype(np.int32),
+        }
+
+    def candidates(self, encoded: bytes) -> Sequence[int]:
+        """Rows in the order that `pack` was given them."""
+        bucket = crc32(encoded) % self._buckets
+        return self._rows[self._starts[bucket] : self._starts[bucket + 1]]

@@ -1,0 +1,59 @@
+"""Vectors for unseen words, from character n-grams as fastText makes them."""
+
+import numpy as np
+
+from nearword.arrays import Floats
+from nearword.artifact.part import Part
+from nearword.artifact.strings import encode
+from nearword.artifact.vectors import DType, Vectors
+
+# fastText hashes `int8_t`, so a byte above 127 is sign-extended. Models depend on that.
+_SIGNED = [byte if byte < 128 else byte | 0xFFFFFF00 for byte in range(256)]
+
+
+class Ngrams:
+    """A table of hash buckets. A word's vector is the mean of the rows that its n-grams hash to."""
+
+    def __init__(self, part: Part) -> None:
+        self.table = Vectors(part)
+        self.min_n: int = part.settings["min_n"]
+        self.max_n: int = part.settings["max_n"]
+
+    @staticmethod
+    def build(table: Floats, *, min_n: int, max_n: int, dtype: DType = "float32") -> Part:
+        return Part(Vectors.build(table, dtype).arrays, {"min_n": min_n, "max_n": max_n})
+
+    def pieces(self, word: str) -> list[str]:
+        """The n-grams of `word`, in the order of `rows`."""
+        marked = f"<{word}>"
+        return [
+            marked[start : start + n]
+            for start in range(len(marked))
+            for n in range(self._shortest(start, len(marked)), min(self.max_n, len(marked) - start) + 1)
+        ]
+
+    def rows(self, word: str) -> list[int]:
+        """The bucket of each n-gram: FNV-1a over its UTF-8 bytes, where n counts characters."""
+        marked = f"<{word}>"
+        characters = [[_SIGNED[byte] for byte in encode(character)] for character in marked]
+        buckets, rows = len(self.table), []
+        for start in range(len(marked)):
+            digest, shortest = 2166136261, self._shortest(start, len(marked))
+            for n, character in enumerate(characters[start : start + self.max_n], 1):
+                for byte in character:
+                    digest = (digest ^ byte) * 16777619 & 0xFFFFFFFF
+                if n >= shortest:
+                    rows.append(digest % buckets)
+        return rows
+
+    def vector(self, word: str) -> Floats | None:
+        """None for a word too short for any n-gram, or whose buckets hold only zeros."""
+        rows = self.rows(word) if word else []
+        if not rows:
+            return None
+        total: Floats = np.add.reduce(self.table.stored(np.array(rows)))
+        return total / np.float32(len(rows)) if total.any() else None
+
+    def _shortest(self, start: int, length: int) -> int:
+        # The boundary marks are not n-grams on their own.
+        return max(self.min_n, 2 if start in (0, length - 1) else 1)

@@ -1,0 +1,55 @@
+"""Every failure that Nearword reports on purpose. A message names the value and the remedy."""
+
+from collections.abc import Sequence
+
+
+class NearwordError(Exception):
+    """`code` is stable and meant for programs; `param` names the argument at fault, if one is."""
+
+    code = "error"
+
+    def __init__(self, message: str, *, param: str | None = None) -> None:
+        super().__init__(message)
+        self.param = param
+
+
+class InvalidRequestError(NearwordError, ValueError):
+    """Arguments that are out of range or contradict each other."""
+
+    code = "invalid_request"
+
+
+class EmptyQueryError(InvalidRequestError):
+    """A query with no direction: no usable token, or a vector of zeros."""
+
+    code = "empty_query"
+
+
+class UnknownWordError(NearwordError, LookupError):
+    """A word without a vector, in a query that needs one."""
+
+    code = "unknown_word"
+
+    def __init__(self, message: str, *, param: str | None = None, suggestions: Sequence[str] = ()) -> None:
+        super().__init__(message, param=param)
+        self.suggestions = list(suggestions)
+
+
+class UnknownModelError(NearwordError, LookupError):
+    code = "unknown_model"
+
+
+class UnknownVersionError(NearwordError, LookupError):
+    code = "unknown_version"
+
+
+class InputError(NearwordError, ValueError):
+    """A vector file or corpus that cannot be read as it stands."""
+
+    code = "bad_input"
+
+
+class ArtifactError(NearwordError):
+    """A stored model that is damaged, or newer than this release."""
+
+    code = "bad_artifact"

@@ -1,0 +1,1 @@
+"""Nearword over HTTP."""
