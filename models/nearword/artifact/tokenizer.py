@@ -73,7 +73,8 @@ class Tokenizer:
             return text
         if not text.isascii():
             text = unicodedata.normalize("NFC", text.translate(_INVISIBLE_OR_CURLY))
-        return self.lower(text) if self.lowercase else text
+        # Some small letters have a composed form that their capitals lack: ǰ, ΐ.
+        return unicodedata.normalize("NFC", self.lower(text)) if self.lowercase else text
 
     def lower(self, text: str) -> str:
         # `str.lower` turns İ into an i and a stray combining dot.
