@@ -1,0 +1,59 @@
+import subprocess
+import sys
+
+import pytest
+
+from nearword.errors import InvalidRequestError
+from nearword.training.defaults import complete, usable_cores
+from nearword.training.settings import TrainSettings
+
+
+@pytest.mark.parametrize(
+    ("options", "flag"),
+    [
+        ({"method": "bert"}, "--method"),
+        ({"dim": 0}, "--dim"),
+        ({"window": 2.5}, "--window"),
+        ({"min_count": 0}, "--min-count"),
+        ({"seed": -1}, "--seed"),
+        ({"alpha": float("nan")}, "--alpha"),
+        ({"ns_exponent": float("inf")}, "--ns-exponent"),
+        ({"sample": 1}, "--sample"),
+        ({"negative": 0}, "--negative"),
+        ({"min_n": 7}, "--min-n"),
+        ({"method": "word2vec", "buckets": 10}, "--buckets"),
+    ],
+)
+def test_a_bad_value_is_refused_by_its_option(options, flag):
+    with pytest.raises(InvalidRequestError, match=f"^{flag} cannot be"):
+        TrainSettings(**options)
+
+
+def test_settings_import_without_gensim():
+    code = "import sys, nearword.training.settings; print('gensim' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+def test_defaults_follow_the_size_of_the_corpus():
+    small = complete(TrainSettings(), tokens=50_000, words=5000)
+    huge = complete(TrainSettings(), tokens=10**9, words=10**6)
+    assert (small.min_count, small.epochs, small.sample, small.buckets) == (2, 100, 0.002, 20_000)
+    assert (huge.min_count, huge.epochs, huge.sample, huge.buckets) == (10, 5, 0.0001, 2_000_000)
+
+
+def test_given_values_are_kept_even_when_zero():
+    given = TrainSettings(min_count=7, epochs=2, workers=3, hs=True, negative=0, sample=0, buckets=9)
+    assert complete(given, tokens=10**6, words=10**4) == given
+
+
+def test_hierarchical_softmax_replaces_negative_sampling():
+    assert complete(TrainSettings(hs=True), tokens=100, words=10).negative == 0
+
+
+def test_a_container_quota_limits_the_workers(tmp_path):
+    quota = tmp_path / "cpu.max"
+    unlimited = usable_cores(quota)
+    quota.write_text("max 100000\n")
+    assert usable_cores(quota) == unlimited
+    quota.write_text("50000 100000\n")
+    assert usable_cores(quota) == 1
