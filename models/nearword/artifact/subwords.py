@@ -1,8 +1,10 @@
 """Vectors for unseen words, from character n-grams as fastText makes them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
-from nearword.arrays import Floats
+from nearword.arrays import Floats, Integers
 from nearword.artifact.part import Part
 from nearword.artifact.strings import encode
 from nearword.artifact.vectors import DType, Vectors
@@ -57,3 +59,32 @@ class Ngrams:
     def _shortest(self, start: int, length: int) -> int:
         # The boundary marks are not n-grams on their own.
         return max(self.min_n, 2 if start in (0, length - 1) else 1)
+
+
+def hash_ngrams(words: Sequence[bytes], *, min_n: int, max_n: int, buckets: int) -> tuple[Integers, Integers]:
+    """`Ngrams.rows` for many words at once: the index of each n-gram's word, and its bucket, in no set order."""
+    data = np.frombuffer(b"<" + b"><".join(words) + b">", np.int8)
+    signed = data.astype(np.uint32)
+    begins_character = np.append(data.view(np.uint8) & 0xC0 != 0x80, True)
+    lengths = np.fromiter(map(len, words), np.intp, len(words)) + 2
+    ends = np.cumsum(lengths)
+
+    # One hash starts at every character, and they all take a byte a turn until they are `max_n` long.
+    owner = np.repeat(np.arange(len(words)), lengths)
+    position = np.flatnonzero(begins_character[: len(owner)])
+    owner = owner[position]
+    at_mark = (position == (ends - lengths)[owner]) | (position == ends[owner] - 1)
+    shortest = np.maximum(min_n, 1 + at_mark)
+    digest, n = np.full(len(owner), 2166136261, np.uint32), np.zeros_like(owner)
+    owners, digests = [owner[:0]], [digest[:0]]
+    while len(owner):
+        digest = (digest ^ signed[position]) * np.uint32(16777619)
+        position += 1
+        whole = begins_character[position]
+        n += whole
+        done = whole & (n >= shortest) & (n <= max_n)
+        owners.append(owner[done])
+        digests.append(digest[done])
+        going = np.flatnonzero((n < max_n) & (position < ends[owner]))
+        owner, position, shortest, digest, n = owner[going], position[going], shortest[going], digest[going], n[going]
+    return np.concatenate(owners), np.concatenate(digests) % np.uint32(buckets)

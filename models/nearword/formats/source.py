@@ -1,0 +1,158 @@
+"""A vector file as one forward stream of bytes, whatever it is packed in."""
+
+import bz2
+import gzip
+import io
+import lzma
+import os
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from typing import IO, Any
+
+from nearword.errors import InputError
+from nearword.progress import log, step
+
+#: Large enough to hide the cost of a call, small enough that its copies stay in the processor's cache.
+BLOCK = 1 << 20
+
+_HEAD = 1 << 16
+_DECOMPRESSORS: dict[bytes | tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
+    b"\xfd7zXZ\0": lzma.open,
+}
+# Real vectors shrink to a third or so. Small files are exempt: they cannot do harm.
+_BOMB_RATIO, _BOMB_BYTES = 200, 32 << 20
+_PAPERWORK = ("readme", "license", "licence", "copying", "notice", "meta.json", ".")
+
+
+@dataclass(frozen=True)
+class Options:
+    encoding: str = "utf-8"
+    member: str | None = None
+    trust_pickle: bool = False
+    max_words: int | None = None
+
+
+class Source:
+    """Reads never seek, so a pipe works too. Messages about the file are made here, to name it one way."""
+
+    def __init__(self, path: Path, options: Options, file: IO[bytes], stack: ExitStack) -> None:
+        self.path = path
+        self.options = options
+        #: The file that is being read, if `path` is a zip.
+        self.member: str | None = None
+        #: Called with the number of bytes just taken from the disk.
+        self.advance: Callable[[float], object] = lambda _: None
+        #: What the file takes on the disk; 0 for a pipe.
+        self.stored_size = os.fstat(file.fileno()).st_size
+        self._file = self._stream = file
+        #: How much of `stored_size` has been read.
+        self.consumed = 0
+        self._unpacked = self._start = 0
+
+        with self._reporting():
+            if _starts_with(file, (b"PK\3\4", b"PK\5\6")):
+                self._stream = stack.enter_context(self._open_member(stack.enter_context(zipfile.ZipFile(file))))
+            elif options.member is not None:
+                raise self.error("is not a zip; leave out --member")
+            for magic, decompress in _DECOMPRESSORS.items():
+                if _starts_with(self._stream, magic):
+                    self._stream = stack.enter_context(decompress(self._stream))
+                    break
+            #: The first bytes, for telling the format. `read` gives them again.
+            self.head = self._stream.read(_HEAD)
+        self._unread = io.BytesIO(self.head)
+        #: How many bytes `read` will give in all, where that is certain.
+        self.size = self.stored_size if self._stream is file and self.stored_size else None
+
+    @property
+    def name(self) -> str:
+        return self.path.name if self.member is None else f"{self.path.name}/{PurePosixPath(self.member).name}"
+
+    def read(self, size: int = BLOCK) -> bytes:
+        """`size` bytes, or fewer at the end of the file."""
+        data = self._unread.read(size)
+        with self._reporting():
+            data += self._stream.read(size - len(data))
+        self._unpacked += len(data)
+        if self._file.seekable():
+            consumed = min(self._file.tell() - self._start, self.stored_size)
+            self.advance(consumed - self.consumed)
+            self.consumed = consumed
+            if self._unpacked > max(_BOMB_BYTES, _BOMB_RATIO * consumed):
+                raise self.error(
+                    f"unpacks to over {_BOMB_RATIO} times its size, like a compression bomb; "
+                    "if it does hold vectors, unpack it first"
+                )
+        return data
+
+    def unread(self, data: bytes) -> None:
+        """Give back the end of what was last read."""
+        self._unpacked -= len(data)
+        self._unread = io.BytesIO(data + self._unread.read())
+
+    def error(self, problem: str, place: str | None = None) -> InputError:
+        return InputError(self._message(problem, place))
+
+    def truncated(self, evidence: str, place: str | None = None) -> InputError:
+        return self.error(f"{evidence}; the file looks truncated, so download or export it again", place)
+
+    def notice(self, fact: str, place: str | None = None) -> None:
+        log.warning("%s", self._message(fact, place))
+
+    def _message(self, text: str, place: str | None) -> str:
+        name = str(self.path) if self.member is None else f"{self.path} ({self.member})"
+        return " ".join((f"{name}, {place}: {text}" if place else f"{name}: {text}").splitlines())
+
+    def _open_member(self, archive: zipfile.ZipFile) -> IO[bytes]:
+        files = [name for name in archive.namelist() if not name.endswith("/")]
+        if "[Content_Types].xml" in files or "mimetype" in files:
+            raise self.error("is a spreadsheet or office document; save it as CSV")
+        models = [name for name in files if not PurePosixPath(name).name.lower().startswith(_PAPERWORK)]
+        listing = ", ".join(models[:20]) + (", ..." if len(models) > 20 else "")
+        wanted = self.options.member
+        if wanted is not None:
+            models = [wanted] if wanted in files else [name for name in files if PurePosixPath(name).name == wanted]
+        if not listing and not models:
+            raise self.error("is a zip with no vector file in it; check the download")
+        if len(models) != 1:
+            lack = "several files" if models else f"no {wanted!r}"
+            raise self.error(f"holds {lack}; pick one with --member: {listing}")
+
+        entry = archive.getinfo(models[0])
+        self.member, self.stored_size, self._start = entry.filename, entry.compress_size, entry.header_offset
+        try:
+            return archive.open(entry.filename)
+        except RuntimeError as error:  # a password, or a method that zipfile lacks
+            raise self.error(f"cannot be opened ({error}); unpack it first") from error
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except EOFError as error:
+            raise self.truncated("the compressed data ends early") from error
+        except (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+            raise self.error(f"is damaged or truncated ({error}); download or copy it again") from error
+
+
+@contextmanager
+def open_source(path: Path, options: Options) -> Iterator[Source]:
+    with ExitStack() as stack:
+        try:
+            file = stack.enter_context(path.open("rb"))
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror}; give the path of a readable vector file") from error
+        source = Source(path, options, file, stack)
+        with step(f"Reading {source.name}", None if options.max_words else source.stored_size) as source.advance:
+            yield source
+            source.advance(source.stored_size - source.consumed)
+
+
+def _starts_with(stream: Any, magic: bytes | tuple[bytes, ...]) -> bool:
+    return bool(stream.peek(16).startswith(magic))

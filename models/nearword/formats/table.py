@@ -1,0 +1,31 @@
+"""A float32 table that grows as rows arrive, because a header's row count cannot be trusted with memory."""
+
+import numpy as np
+
+from nearword.arrays import Floats
+from nearword.artifact.vectors import blocks
+
+#: Wider than any embedding, and narrow enough that a row is cheap to hold while it is checked.
+MOST_DIMENSIONS = 1 << 16
+
+
+class Table:
+    def __init__(self, dim: int) -> None:
+        self.dim = dim
+        # A large bytearray grows by remapping its pages, so the table never exists twice.
+        self._bytes = bytearray()
+
+    def append(self, rows: Floats) -> None:
+        self._bytes += np.ascontiguousarray(rows, np.float32).data
+
+    def finish(self) -> Floats:
+        return np.frombuffer(self._bytes, np.float32).reshape(-1, self.dim)
+
+
+def first_not_finite(rows: Floats) -> int | None:
+    """The first row that holds a NaN or an infinity."""
+    for block in blocks(len(rows), 4096):
+        finite = np.isfinite(rows[block])
+        if not finite.all():
+            return int(block.start + finite.all(axis=1).argmin())
+    return None

@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+from gensim.models import KeyedVectors
+
+
+def binary(keys, vectors, *, header=None, end=b"\n"):
+    vectors = np.asarray(vectors, "<f4")
+    rows = (key + b" " + vector.tobytes() + end for key, vector in zip(keys, vectors, strict=True))
+    return b"%d %d\n" % (header or vectors.shape) + b"".join(rows)
+
+
+def test_what_gensim_writes_comes_back_across_blocks(read, tmp_path):
+    oracle = KeyedVectors(300)
+    oracle.add_vectors([f"выдра{n}" for n in range(2000)], np.random.default_rng(0).normal(size=(2000, 300)))
+    oracle.save_word2vec_format(str(tmp_path / "saved"), binary=True)
+    model = read((tmp_path / "saved").read_bytes(), "model.txt")
+    assert model.keys == oracle.index_to_key
+    np.testing.assert_array_equal(model.vectors, oracle.vectors, strict=True)
+    assert model.origin == {"source": "model.txt", "format": "word2vec-binary"}
+
+
+@pytest.mark.parametrize("end", [b"", b"\n"])
+def test_values_may_hold_the_bytes_of_spaces_and_newlines(read, end):
+    generator = np.random.default_rng(0)
+    for _ in range(50):
+        rows, dim = generator.integers(2, 9, 2)
+        vectors = generator.choice(np.frombuffer(b" \n\r\0?\xbe", np.uint8), (rows, 4 * dim)).view("<f4")
+        model = read(binary([b"w%d" % row for row in range(rows)], vectors, end=end))
+        assert model.keys == [f"w{row}" for row in range(rows)]
+        np.testing.assert_array_equal(model.vectors, vectors)
+
+
+def test_cut_keys_stay_apart_and_repeats_are_dropped(read):
+    model = read(binary([b"ab\xc3", b"ab\xc3", b"ab\xc4"], np.eye(3)))
+    assert model.keys == ["ab\\xc3", "ab\\xc4"]
+    assert model.vectors.tolist() == [[1, 0, 0], [0, 0, 1]]
+
+
+def test_keys_are_decoded_as_asked(read):
+    assert read(binary(["река".encode("cp1251")], [[1, 0]]), encoding="cp1251").keys == ["река"]
+
+
+def test_rows_beyond_the_header_are_kept(read, caplog):
+    assert read(binary([b"a", b"b"], np.eye(2), header=(1, 2))).keys == ["a", "b"]
+    assert "header says 1" in caplog.text
+
+
+def test_max_words_stops_before_a_truncated_end(read):
+    assert read(binary([b"a", b"b", b"c"], np.eye(3))[:-5], max_words=2).keys == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (binary([b"a", b"b"], np.eye(2))[:-3], "row 2: ends before its 2 values; the file looks truncated"),
+        (binary([b"a", b"b"], np.eye(2), header=(2_000_000_000, 2)), "looks truncated"),
+        (binary([b"a", b"b"], np.eye(2), header=(10**12, 2)), "correct the header"),
+        (binary([b"a", b"b"], np.eye(2), header=(2, 1)), "row 2: does not start with a key"),
+        (binary([b"a", b"b"], [[1, 0], [np.nan, 0]]), "row 2: the vector of 'b' is not finite"),
+        (b"2 2\n" + bytes(100_000), "row 1: does not start with a key"),
+    ],
+    ids=["cut", "few rows", "absurd rows", "wrong dim", "nan", "endless key"],
+)
+def test_faults_are_refused_by_row(refusal, content, message):
+    assert message in refusal(content)
