@@ -55,6 +55,8 @@ class Keys:
     def finish(self) -> list[str]:
         """The keys that were taken. Reports the ones that were left out or escaped."""
         source = self._source
+        if self._empty and not self._kept:
+            raise source.error("has no keys; start each row with its word or id")
         if not self._kept:
             raise source.error("holds no vectors; check the download or the export")
         # A few stray bytes come from a dirty corpus. Where they are the rule, the keys would be useless.

@@ -69,8 +69,8 @@ def sniff(source: Source, lines: list[bytes]) -> Sniffed:
                 "if it is text, name its encoding with --encoding, such as utf-16"
             )
         raise source.error(
-            f"{quote(rows[0].text.strip())} is not a key followed by numbers; give a vector file, "
-            "or use `nearword train` to learn vectors from text",
+            f"{quote(rows[0].text.strip())} is not a key followed by numbers; put the key first and only "
+            "its values after it, or use `nearword train` to learn vectors from text",
             f"line {rows[0].number}",
         )
 
@@ -95,7 +95,7 @@ def _cut(sample: list[tuple[int, bytes]]) -> tuple[bytes, list[_Line]]:
     # Tabs are white space too, but they alone keep the key `route 9` whole.
     if best == SPACE and widths[TAB] >= min(2, max(widths[SPACE], 1)):
         pairs = zip(cuts[SPACE], cuts[TAB], strict=True)
-        if all(tabbed.values >= widths[TAB] for spaced, tabbed in pairs if spaced.values >= widths[SPACE]):
+        if all(len(tabbed.cells) > widths[TAB] for spaced, tabbed in pairs if spaced.values >= widths[SPACE]):
             best = TAB
     return best, [row for row in cuts[best] if row.cells]
 
@@ -135,6 +135,8 @@ def _preamble(rows: list[_Line], dim: int, separator: bytes) -> tuple[list[_Line
         # A row with a fault is still mostly numbers, and must be refused rather than skipped.
         if row.values >= dim or (any(values) and 2 * numbers >= len(values) and not _are_names(row, dim)):
             break
+        if row.text.startswith(b'"') and row.text.count(b'"') % 2:
+            break  # the first half of a key with a line break in it
         titles += filter(None, [names])
         names = row if len(row.cells) >= dim and _are_names(row, dim) else None
         if names is None:
@@ -176,8 +178,8 @@ def _columns(layout: Layout, names: _Line | None, rows: list[_Line]) -> Layout:
     keys = [row.cells[layout.numbered] for row in rows if len(row.cells) > layout.numbered]
     # Without column names, white space suggests a file of raw words, where a quote is only a character.
     table = names is not None or layout.separator not in (SPACE, TAB)
-    doubled = not spaced and b'""""' in keys
-    return replace(layout, quoted=table or doubled or all(key.startswith(b'"') for key in keys))
+    escaped = not spaced and any(key == b'""""' or TAB in key for key in keys)
+    return replace(layout, quoted=table or escaped or all(key.startswith(b'"') for key in keys))
 
 
 def _are_ids(label: bytes, rows: list[_Line]) -> bool:

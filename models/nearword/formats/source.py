@@ -26,7 +26,7 @@ _DECOMPRESSORS: dict[bytes | tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
     b"\xfd7zXZ\0": lzma.open,
 }
 # Real vectors shrink to a third or so. Small files are exempt: they cannot do harm.
-_BOMB_RATIO, _BOMB_BYTES = 200, 32 << 20
+_BOMB_RATIO, _BOMB_BYTES = 200, 8 << 20
 _PAPERWORK = ("readme", "license", "licence", "copying", "notice", "meta.json", ".")
 
 
