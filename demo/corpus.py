@@ -17,7 +17,7 @@ OFFENSIVE_GLOSS = re.compile(
     re.IGNORECASE,
 )
 # These also sit unmarked among harmless synonyms, often enough to enter the vocabulary.
-COARSE_LEMMA = re.compile(r"fuck|shit(?!tah|tim|e)", re.IGNORECASE)
+COARSE_LEMMA = re.compile(r"fuck|faggot|shit(?!tah|tim|e)", re.IGNORECASE)
 
 
 class Synset(NamedTuple):

@@ -1,6 +1,6 @@
 """Every failure that Nearword reports on purpose. A message names the value and the remedy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 
 
 class NearwordError(Exception):
@@ -30,9 +30,22 @@ class UnknownWordError(NearwordError, LookupError):
 
     code = "unknown_word"
 
-    def __init__(self, message: str, *, param: str | None = None, suggestions: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        message: str,
+        word: str = "",
+        suggest: Callable[[str], list[str]] | None = None,
+        *,
+        param: str | None = None,
+    ) -> None:
         super().__init__(message, param=param)
-        self.suggestions = list(suggestions)
+        self.word = word
+        self._suggest = suggest
+
+    @property
+    def suggestions(self) -> list[str]:
+        """Keys spelled like the word. They take a millisecond to find, so they are found only when read."""
+        return self._suggest(self.word) if self._suggest else []
 
 
 class UnknownModelError(NearwordError, LookupError):

@@ -1,4 +1,4 @@
-"""Progress and notices for long jobs. Both stay silent unless the `nearword` logger shows INFO."""
+"""Progress and notices for long jobs. Progress stays silent unless the `nearword` logger shows INFO."""
 
 import logging
 import sys
@@ -7,8 +7,16 @@ from contextlib import contextmanager
 
 log = logging.getLogger("nearword")
 
-_BAR = "{desc}: {percentage:3.0f}% {bar} {elapsed}, {remaining} left"
-_COUNTER = "{desc}: {elapsed}"
+
+class _Lines:
+    """A log file gets a whole line now and then, where a terminal gets one line redrawn."""
+
+    def write(self, text: str) -> None:
+        if line := text.strip():
+            log.info("%s", line)
+
+    def flush(self) -> None:
+        pass
 
 
 @contextmanager
@@ -17,12 +25,12 @@ def step(title: str, total: float | None = None) -> Iterator[Callable[[float], o
     from tqdm import tqdm
 
     terminal = sys.stderr.isatty()
-    # A log file gets a whole line now and then, where a terminal gets one line redrawn.
-    layout = (_BAR if total else _COUNTER) if terminal else (_BAR.replace(" {bar}", "") if total else _COUNTER) + "\n"
+    share = "{percentage:3.0f}% " + ("{bar} " if terminal else "") + "{elapsed}, {remaining} left"
     with tqdm(
         desc=title,
         total=total,
-        bar_format=layout,
+        file=sys.stderr if terminal else _Lines(),
+        bar_format="{desc}: " + (share if total else "{elapsed}"),
         leave=terminal,
         mininterval=0.1 if terminal else 30,
         maxinterval=60,

@@ -1,6 +1,7 @@
 """A table of vectors, stored as given or narrowed, with their norms beside them."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any, Literal, TypeAlias
 
 import faiss
@@ -23,7 +24,7 @@ def blocks(count: int, size: int) -> Iterator[slice]:
 def unit(vectors: Floats) -> Floats:
     """Each vector at length one. Zeros stay zeros."""
     norms = np.sqrt(np.einsum("...d,...d->...", vectors, vectors, dtype=np.float64))[..., None]
-    return (vectors / np.maximum(norms, _SMALLEST_NORM)).astype(np.float32)
+    return np.asarray(vectors / np.maximum(norms, _SMALLEST_NORM), np.float32)
 
 
 class Vectors:
@@ -85,6 +86,19 @@ class Vectors:
                 np.vecdot(self._unscaled(own), query, out=out)
         scores *= self.inverse_norms.take(rows)
         return scores
+
+    def weighted_sums(self, rows: Integers, weights: Floats, bounds: Sequence[int], *, normalize: bool) -> Floats:
+        """One sum per span of `rows` between `bounds`, of the stored vectors or of their unit vectors."""
+        factors = self.inverse_norms if normalize else self._scales
+        if factors is not None:
+            weights = weights * factors.take(rows)
+        sums = np.zeros((len(bounds) - 1, self.dim), np.float32)
+        for out, (start, stop) in zip(sums, pairwise(bounds), strict=True):
+            # A long document goes in pieces, so that its rows are never all in memory.
+            for at in range(start, stop, 1024):
+                span = slice(at, min(at + 1024, stop))
+                out += weights[span] @ self._unscaled(rows[span])
+        return sums
 
     def _unscaled(self, rows: Integers | slice) -> Floats:
         return _widen(self._values[rows] if isinstance(rows, slice) else self._values.take(rows, axis=0))

@@ -1,6 +1,6 @@
 """What importers and trainers hand to the builder."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nearword.arrays import Floats, Integers
@@ -32,3 +32,13 @@ class Embeddings:
     documents: int = 0
     subwords: NgramTable | None = None
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
+
+    def head(self, count: int | None) -> "Embeddings":
+        """The first `count` keys, or all of them."""
+        return replace(
+            self,
+            keys=self.keys[:count],
+            vectors=self.vectors[:count],
+            counts=None if self.counts is None else self.counts[:count],
+            document_counts=None if self.document_counts is None else self.document_counts[:count],
+        )

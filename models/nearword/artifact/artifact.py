@@ -1,0 +1,47 @@
+"""One version of a model, as readers over its parts."""
+
+from collections.abc import Mapping
+
+from nearword.artifact import files
+from nearword.artifact.manifest import Manifest
+from nearword.artifact.part import Part
+from nearword.artifact.phrases import Phrases
+from nearword.artifact.space import Space
+from nearword.artifact.spellings import Spellings
+from nearword.artifact.store import Store
+from nearword.artifact.subwords import Ngrams
+from nearword.artifact.tokenizer import Tokenizer
+from nearword.artifact.vocabulary import Vocabulary
+from nearword.errors import ArtifactError
+
+#: The required parts that this release understands.
+KNOWN_PARTS = frozenset({"vocabulary", "vectors", "tokenizer", "spellings", "phrases", "ngrams", "weights", "pairs"})
+
+
+class Artifact:
+    """Nothing is computed or read here, so the builder can make one of the parts that it has so far."""
+
+    def __init__(self, parts: Mapping[str, Part]) -> None:
+        self.parts = parts
+        self.tokenizer = Tokenizer.read(parts["tokenizer"])
+        self.vocabulary = Vocabulary(parts["vocabulary"])
+        self.spellings = Spellings(parts["spellings"], self.vocabulary, self.tokenizer)
+        self.phrases = Phrases(parts["phrases"]) if "phrases" in parts else None
+        self.subwords = Ngrams(parts["ngrams"]) if "ngrams" in parts else None
+        self.space = Space(parts)
+        self.vectors = self.space.vectors
+
+    @classmethod
+    def open(cls, store: Store, manifest: Manifest, *, verify: bool = False, served_only: bool = True) -> "Artifact":
+        """Map a stored version. `verify` hashes every file first."""
+        if unknown := [name for name, part in manifest.parts.items() if part.required and name not in KNOWN_PARTS]:
+            raise ArtifactError(
+                f"{store.location}@{manifest.version} needs the part {unknown[0]!r}, which this release cannot read. "
+                "Upgrade Nearword."
+            )
+        folder = store.fetch(manifest, served_only=served_only)
+        files.check(folder, manifest, thorough=verify, served_only=served_only)
+        try:
+            return cls(files.map_parts(folder, manifest, served_only=served_only))
+        except (KeyError, ValueError, TypeError, EOFError) as error:
+            raise ArtifactError(f"{folder}: damaged ({error}). Restore this version or promote another.") from error

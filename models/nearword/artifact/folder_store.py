@@ -1,0 +1,89 @@
+"""A model in a local folder."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from nearword.artifact import files
+from nearword.artifact.manifest import FILE_NAME, Manifest
+from nearword.artifact.part import Part
+from nearword.artifact.store import Store
+from nearword.errors import InvalidRequestError, NearwordError
+
+_SCRATCH = ".partial-"
+
+
+class FolderStore(Store):
+    def __init__(self, folder: Path) -> None:
+        # Not `resolve`: a model is named after the link that the user gave, not after its target.
+        self.folder = Path(os.path.abspath(folder))  # noqa: PTH100
+        super().__init__(str(self.folder), self.folder.name)
+
+    def read(self, name: str) -> bytes | None:
+        path = self.folder / name
+        return path.read_bytes() if path.is_file() else None
+
+    def replace(self, name: str, data: bytes) -> None:
+        draft = self.folder / f".{name}.new"
+        files.write_synced(draft, data)
+        draft.replace(self.folder / name)
+        files.sync_folder(self.folder)
+
+    def folders(self) -> list[str]:
+        return [path.parent.name for path in self.folder.glob(f"*/{FILE_NAME}")]
+
+    def fetch(self, manifest: Manifest, *, served_only: bool = True) -> Path:
+        return self.folder / manifest.version
+
+    def lock(self) -> AbstractContextManager[object]:
+        from filelock import FileLock
+
+        return FileLock(self.folder / ".lock", is_singleton=True)
+
+    def check_writable(self) -> None:
+        nearest = next(path for path in (self.folder, *self.folder.parents) if path.exists())
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
+            raise InvalidRequestError(f"{nearest} is not a folder that you can write to. Choose another with -o.")
+
+    def add(self, parts: Mapping[str, Part], origin: Mapping[str, Any]) -> Manifest:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        with self.lock(), self._scratch() as draft:
+            manifest = files.write_version(draft, parts, origin)
+            if not (self.folder / manifest.version).exists():
+                self._share_files(draft, manifest)
+                draft.rename(self.folder / manifest.version)
+                files.sync_folder(self.folder)
+        return manifest
+
+    def delete(self, version: str) -> None:
+        # Renamed first, so that no reader meets half a version.
+        with self.lock(), self._scratch() as trash:
+            (self.folder / version).rename(trash / version)
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        # The caller holds the lock, so any other scratch folder is what a killed writer left.
+        for remains in self.folder.glob(f"{_SCRATCH}*"):
+            shutil.rmtree(remains)
+        folder = self.folder / f"{_SCRATCH}{uuid.uuid4().hex}"
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def _share_files(self, draft: Path, manifest: Manifest) -> None:
+        """Hard-link what the current version already holds, which saves disk and page cache in a rollout."""
+        with suppress(NearwordError, OSError):
+            old = self.manifest()
+            for name, stored in manifest.files().items():
+                twin = self.folder / old.version / name
+                # A rebuild is how users mend a damaged file, so the twin has to prove itself.
+                if old.files().get(name) == stored and files.checksum(twin) == stored.sha256:
+                    (draft / "link").hardlink_to(twin)
+                    (draft / "link").replace(draft / name)
+            files.sync_folder(draft)

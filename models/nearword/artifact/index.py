@@ -1,0 +1,112 @@
+"""The index that proposes candidates: 4-bit FastScan codes in inverted lists, with each row in two lists."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import faiss
+import numpy as np
+from numpy.typing import NDArray
+
+from nearword.arrays import Floats, Mask
+from nearword.artifact.locations import cache_folder
+from nearword.artifact.part import Part
+from nearword.artifact.vectors import Vectors, blocks
+from nearword.progress import log
+
+# FAISS's loops: one query through all its lists, or one list through all its queries.
+_BY_QUERY, _BY_LIST = 11, 13
+
+
+class Effort(NamedTuple):
+    """How many lists a search reads, and how many of their entries it passes on to be scored exactly."""
+
+    lists: int
+    candidates: int
+
+
+class Index:
+    """`centroids`, `radii`, `lists` and `codebook` define the index; `faiss` is those, encoded and serialised."""
+
+    def __init__(self, part: Part, vectors: Vectors) -> None:
+        self._centroids: Floats = part.arrays["centroids"]
+        self._radii: Floats = part.arrays["radii"]
+        self._parameters: dict[int, Any] = {}
+        try:
+            self._faiss = _read(part.arrays["faiss"])
+        except RuntimeError:
+            self._faiss = _read(_encode_into_cache(part.arrays, vectors))
+        self._padding = self._faiss.d - vectors.dim
+
+    def candidates(self, queries: Floats, effort: Effort, allowed: Mask | None = None) -> NDArray[np.int64]:
+        """Rows per unit query, roughly best first, padded with -1. A row may come twice."""
+        count = len(queries)
+        # numpy's BLAS is several times as fast as the one that FAISS ships.
+        closeness = queries @ self._centroids.T
+        lists = closeness.argpartition(-effort.lists)[:, -effort.lists :]
+        near = closeness[np.arange(count)[:, None], lists]
+        if count == 1:
+            # The best lists go first, so that later ones rarely pass the running threshold.
+            order = near[0].argsort()[::-1]
+            lists, near = lists.take(order, axis=1), near.take(order, axis=1)
+        lists = np.ascontiguousarray(lists)
+        biases = near * self._radii.take(lists)
+
+        if allowed is None:
+            parameters = self._parameters.get(effort.lists)
+            if parameters is None:
+                parameters = self._parameters[effort.lists] = faiss.SearchParametersIVF(nprobe=effort.lists)
+        else:
+            bitmap = np.packbits(allowed, bitorder="little")
+            parameters = faiss.SearchParametersIVF(nprobe=effort.lists, sel=faiss.IDSelectorBitmap(bitmap))
+
+        loop = _BY_QUERY if count < 4 else _BY_LIST
+        if self._faiss.implem != loop:
+            self._faiss.implem = loop  # another thread may change it back: both loops are right for any batch
+        queries = pad(queries, self._padding)
+        rows = np.empty((count, effort.candidates), np.int64)
+        estimates = np.empty(rows.shape, np.float32)
+        pointers = map(faiss.swig_ptr, (lists, biases, estimates, rows))
+        self._faiss.search_preassigned_c(count, faiss.swig_ptr(queries), rows.shape[1], *pointers, False, parameters)
+        return rows
+
+
+def pad(vectors: Floats, zeros: int) -> Floats:
+    """FAISS wants a whole number of dimensions per code."""
+    return np.concatenate([vectors, np.zeros((len(vectors), zeros), np.float32)], axis=1) if zeros else vectors
+
+
+def encode(arrays: Mapping[str, NDArray[Any]], vectors: Vectors) -> NDArray[np.uint8]:
+    """The serialised FAISS index. Codes hold what is left of a unit vector after its list's mean."""
+    codes, _, width = arrays["codebook"].shape
+    dim = codes * width
+    means = faiss.IndexFlatIP(dim)
+    means.add(pad(arrays["centroids"] * arrays["radii"][:, None], dim - vectors.dim))
+    index: Any = faiss.IndexIVFPQ(means, dim, means.ntotal, codes, 4, faiss.METRIC_INNER_PRODUCT)
+    faiss.copy_array_to_vector(arrays["codebook"].ravel(), index.pq.centroids)
+    index.is_trained = True
+    for block in blocks(len(vectors), 16384):
+        rows = block.start + np.flatnonzero(vectors.inverse_norms[block])
+        units = pad(vectors.units(rows), dim - vectors.dim)
+        for lists in arrays["lists"][rows].T.astype(np.int64, order="C"):
+            index.add_core(len(rows), *map(faiss.swig_ptr, (units, rows, lists)))
+    packed = faiss.IndexIVFPQFastScan(index)
+    index.reset()
+    return faiss.serialize_index(packed)
+
+
+def _read(serialised: NDArray[np.uint8]) -> Any:
+    return faiss.read_index(faiss.ZeroCopyIOReader(faiss.swig_ptr(serialised), serialised.size))
+
+
+def _encode_into_cache(arrays: Mapping[str, NDArray[Any]], vectors: Vectors) -> NDArray[np.uint8]:
+    key = hashlib.sha256(arrays["faiss"].data).hexdigest()[:32]
+    path = cache_folder("indexes") / f"{key}-faiss-{faiss.__version__}.npy"
+    if not path.exists():
+        log.warning("FAISS %s cannot read this model's index. Rebuilding it as %s.", faiss.__version__, path)
+        draft = path.with_suffix(f".{os.getpid()}.npy")
+        np.save(draft, encode(arrays, vectors))
+        draft.replace(path)
+    serialised: NDArray[np.uint8] = np.load(path)
+    return serialised

@@ -1,0 +1,35 @@
+"""What a `MODEL` string names, and where derived files are kept."""
+
+import os
+from pathlib import Path
+
+from nearword.artifact.folder_store import FolderStore
+from nearword.artifact.manifest import FILE_NAME
+from nearword.artifact.store import Store, is_version
+
+DEMO = Path(__file__).parent.parent / "data" / "demo"
+
+
+def store_at(location: str | os.PathLike[str]) -> Store:
+    return FolderStore(Path(location).expanduser())
+
+
+def locate(model: str | os.PathLike[str]) -> tuple[Store, str | None]:
+    """The store and the fixed version, if any, of `FOLDER`, `FOLDER@VERSION`, `FOLDER/VERSION` or `demo`."""
+    location, version = os.fspath(model), None
+    path = Path(location)
+    if is_version(path.name) and (path / FILE_NAME).exists():
+        location, version = str(path.parent), path.name
+    elif "@" in path.name and not path.exists():
+        location, _, version = location.rstrip("/").rpartition("@")
+    store = store_at(location)
+    return (FolderStore(DEMO) if location == "demo" and not store.folders() else store), version
+
+
+def cache_folder(name: str) -> Path:
+    """A folder for files that can be made again: under `NEARWORD_CACHE`, else in the user's cache."""
+    from platformdirs import user_cache_path
+
+    folder = Path(os.environ.get("NEARWORD_CACHE") or user_cache_path("nearword")) / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

@@ -1,0 +1,45 @@
+"""Which runs of tokens may be one key, as `new york` is `new_york`."""
+
+from collections.abc import Sequence
+from zlib import crc32
+
+import numpy as np
+
+from nearword.arrays import Integers
+from nearword.artifact.part import Part
+from nearword.artifact.spellings import JOINER, fold
+from nearword.artifact.strings import encode
+from nearword.artifact.tokenizer import Tokenizer
+
+_LONGEST = 8
+
+
+def fingerprint(token: str, tokenizer: Tokenizer) -> int:
+    """A positive int32."""
+    return crc32(encode(fold(token, tokenizer))) >> 1 | 1
+
+
+class Phrases:
+    """The sorted fingerprints of each phrase's first two words: a filter that spares most look-ups."""
+
+    def __init__(self, part: Part) -> None:
+        self._openings = part.arrays["openings"]
+        self.longest: int = part.settings["longest"]
+
+    @staticmethod
+    def build(keys: Sequence[str], tokenizer: Tokenizer) -> Part | None:
+        joined = [(row, key) for row, key in enumerate(keys) if JOINER in key or " " in key]
+        phrases = [(row, fold(key, tokenizer).split(JOINER)) for row, key in joined]
+        phrases = [(row, words) for row, words in phrases if all(words) and len(words) <= _LONGEST]
+        if len(phrases) < len(keys) / 200:
+            # A model without phrases still has strays, such as GloVe's `formula_1` and `state_named`.
+            phrases = [(row, words) for row, words in phrases if row < 30_000 and "".join(words).isalpha()]
+        if not phrases or tokenizer.items:
+            return None
+        openings = [fingerprint(words[0], tokenizer) << 32 | fingerprint(words[1], tokenizer) for _, words in phrases]
+        return Part({"openings": np.unique(openings)}, {"longest": max(len(words) for _, words in phrases)})
+
+    def openings(self, firsts: Integers, seconds: Integers) -> list[int]:
+        """The positions whose pair of fingerprints may begin a phrase."""
+        pairs = firsts.astype(np.int64) << 32 | seconds
+        return np.flatnonzero(self._openings.take(self._openings.searchsorted(pairs), mode="clip") == pairs).tolist()

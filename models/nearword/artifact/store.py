@@ -1,0 +1,120 @@
+"""The versions of one model, and which of them is current, wherever they are kept."""
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Any
+
+from nearword.artifact import files
+from nearword.artifact.manifest import FILE_NAME, VERSION_PATTERN, Manifest
+from nearword.artifact.part import Part
+from nearword.errors import ArtifactError, UnknownModelError, UnknownVersionError
+
+
+def is_version(text: str) -> bool:
+    return re.fullmatch(VERSION_PATTERN, text, re.ASCII) is not None
+
+
+class Store(ABC):
+    """`current` and `previous` are one-line files beside the immutable version folders."""
+
+    def __init__(self, location: str, name: str) -> None:
+        self.location = location
+        self.name = name
+
+    @abstractmethod
+    def read(self, name: str) -> bytes | None:
+        """A small file, or None if there is none."""
+
+    @abstractmethod
+    def replace(self, name: str, data: bytes) -> None:
+        """Write a small file, all at once."""
+
+    @abstractmethod
+    def folders(self) -> list[str]: ...
+
+    @abstractmethod
+    def add(self, parts: Mapping[str, Part], origin: Mapping[str, Any]) -> Manifest:
+        """Store a new version without making it current. An interrupted call adds nothing."""
+
+    @abstractmethod
+    def delete(self, version: str) -> None: ...
+
+    @abstractmethod
+    def fetch(self, manifest: Manifest, *, served_only: bool = True) -> Path:
+        """A local folder that holds the version."""
+
+    @abstractmethod
+    def lock(self) -> AbstractContextManager[object]:
+        """Keeps other writers out while `current` is read and changed."""
+
+    def check_writable(self) -> None:  # noqa: B027
+        """Raise now if `add` is sure to fail."""
+
+    def versions(self) -> list[str]:
+        """Oldest first."""
+        found = [name for name in self.folders() if is_version(name)]
+        stamps = [name[:16] for name in found]
+        # Names tell time to the second; within one, the manifest decides.
+        return sorted(found, key=lambda name: (name[:16], stamps.count(name[:16]) > 1 and self._created(name)))
+
+    def pointer(self, name: str = "current") -> str | None:
+        data = self.read(name)
+        if data is None:
+            return None
+        version = data.decode("utf-8-sig", "replace").strip()
+        if not is_version(version):
+            raise ArtifactError(f"{self.location}/{name}: not a version. Run `nearword promote MODEL@VERSION`.")
+        return version
+
+    def manifest(self, version: str | None = None) -> Manifest:
+        """The manifest of `version`, or of the current one."""
+        version = version or self._current()
+        data = self.read(f"{version}/{FILE_NAME}") if is_version(version) else None
+        if data is None:
+            raise UnknownVersionError(f"{self.name} has no version {version[:64]!r}.", param="model")
+        manifest = Manifest.parse(data, f"{self.location}@{version}")
+        if manifest.version != version:
+            raise ArtifactError(f"{self.location}@{version}: holds {manifest.version}. Give the folder that name.")
+        return manifest
+
+    def verify(self, version: str | None = None) -> Manifest:
+        manifest = self.manifest(version)
+        files.check(self.fetch(manifest, served_only=False), manifest, thorough=True, served_only=False)
+        return manifest
+
+    def promote(self, version: str) -> None:
+        with self.lock():
+            self.manifest(version)
+            old = self.read("current")
+            if old is not None and old.strip() != version.encode() and is_version(old.decode("latin-1").strip()):
+                self.replace("previous", old)
+            self.replace("current", f"{version}\n".encode())
+
+    def prune(self, keep: int) -> list[str]:
+        """Delete all but the newest `keep` versions, sparing the current and the previous one."""
+        self._current()
+        with self.lock():
+            versions = self.versions()
+            spared = {self._current(), self.pointer("previous"), *versions[max(len(versions) - keep, 0) :]}
+            doomed = [version for version in versions if version not in spared]
+            for version in doomed:
+                self.delete(version)
+        return doomed
+
+    def _current(self) -> str:
+        if version := self.pointer():
+            return version
+        if versions := self.versions():
+            raise UnknownVersionError(
+                f"{self.location} has no current version. Run `nearword promote {self.location}@{versions[-1]}`."
+            )
+        raise UnknownModelError(f"{self.location} is not a model. Build one with `nearword import` or `train`.")
+
+    def _created(self, version: str) -> float:
+        try:
+            return self.manifest(version).created
+        except (ArtifactError, UnknownVersionError):
+            return 0

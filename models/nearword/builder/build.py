@@ -1,0 +1,77 @@
+"""The one way from vectors to the parts of a model."""
+
+import numpy as np
+
+from nearword.artifact.artifact import Artifact
+from nearword.artifact.part import Part
+from nearword.artifact.phrases import Phrases
+from nearword.artifact.space import Space
+from nearword.artifact.spellings import Spellings
+from nearword.artifact.subwords import Ngrams
+from nearword.artifact.vectors import DType, Vectors
+from nearword.artifact.vocabulary import Vocabulary
+from nearword.builder.calibration import PROBES, calibrate
+from nearword.builder.embeddings import Embeddings
+from nearword.builder.indexing import build_index
+from nearword.builder.precomputing import precompute
+from nearword.builder.probes import word_probes
+from nearword.builder.statistics import build_pairs, build_weights
+from nearword.errors import InputError
+from nearword.progress import log, step
+
+#: In `Scan.cost`'s microseconds. A model that scans faster than this needs no index.
+_SLOWEST_UNINDEXED_SCAN = 150
+_FEWEST_INDEXED_ROWS = 4096
+
+
+def build(embeddings: Embeddings, *, dtype: DType = "float32") -> dict[str, Part]:
+    """Seeded, so that the same vectors give the same model."""
+    random = np.random.default_rng(0)
+    with step("Preparing the vocabulary"):
+        parts = _word_parts(embeddings, dtype, random)
+    space = Space(parts)
+    if needs_index(space):
+        parts["index"] = build_index(space, random)
+        artifact = Artifact(parts)
+        parts["calibration"] = calibrate(artifact.space, parts["index"], word_probes(artifact, PROBES, random))
+        del artifact  # with its copy of the codes
+    if parts["weights"].settings["counts"] == "unordered":
+        log.warning(
+            "The keys are not in frequency order and have no counts. So `sif` and `idf` weight all words alike, no "
+            "neighbours are precomputed, and `restrict_vocab` means the first rows, not the most frequent."
+        )
+    elif table := precompute(Space(parts), parts.get("index")):
+        parts["neighbors"] = table
+    return parts
+
+
+def needs_index(space: Space) -> bool:
+    rows = len(space.vectors) - len(space.vectors.blank)
+    return rows >= _FEWEST_INDEXED_ROWS and space.scan_cost(rows) > _SLOWEST_UNINDEXED_SCAN
+
+
+def _word_parts(embeddings: Embeddings, dtype: DType, random: np.random.Generator) -> dict[str, Part]:
+    keys, tokenizer, subwords = embeddings.keys, embeddings.tokenizer, embeddings.subwords
+    stored = Vectors.build(embeddings.vectors, dtype)
+    vectors = Vectors(stored)
+    if len(vectors.blank) == len(vectors):
+        raise InputError("Every vector is all zeros, so there is nothing to serve. Check the source.")
+    parts = {
+        "vectors": stored,
+        "vocabulary": Vocabulary.build(keys),
+        "tokenizer": tokenizer.part(),
+        "spellings": Spellings.build(keys, tokenizer),
+        "phrases": Phrases.build(keys, tokenizer),
+        "ngrams": subwords and Ngrams.build(subwords.table, min_n=subwords.min_n, max_n=subwords.max_n, dtype=dtype),
+        "weights": build_weights(embeddings, vectors, random),
+        "pairs": build_pairs(vectors, random),
+        "counts": _counts(embeddings),
+    }
+    return {name: part for name, part in parts.items() if part}
+
+
+def _counts(embeddings: Embeddings) -> Part | None:
+    """Kept so that a model built from this one gets the same weights."""
+    arrays = {"words": embeddings.counts, "documents": embeddings.document_counts}
+    known = {name: array.astype(np.min_scalar_type(array.max())) for name, array in arrays.items() if array is not None}
+    return Part(known, {"documents": embeddings.documents}, required=False) if known else None

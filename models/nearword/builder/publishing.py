@@ -1,0 +1,45 @@
+"""Adding a built version to a model, and making it current unless it looks like a mistake."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from nearword.artifact.artifact import Artifact
+from nearword.artifact.manifest import Manifest
+from nearword.artifact.part import Part
+from nearword.artifact.store import Store
+from nearword.errors import NearwordError
+from nearword.progress import step
+
+
+class NotPromotedError(NearwordError):
+    """The version was added, but callers of the current one would be surprised by it."""
+
+    code = "not_promoted"
+
+
+def publish(store: Store, parts: Mapping[str, Part], origin: Mapping[str, Any], *, promote: bool = True) -> Manifest:
+    with step("Writing"):
+        manifest = store.add(parts, origin)
+    if promote:
+        with store.lock():
+            if surprise := _surprise(store, Artifact(parts)):
+                target = f"{store.location}@{manifest.version}"
+                raise NotPromotedError(
+                    f"Added {target} but did not make it current: {surprise}. "
+                    f"If that is intended, run `nearword promote {target}`."
+                )
+            store.promote(manifest.version)
+    return manifest
+
+
+def _surprise(store: Store, new: Artifact) -> str | None:
+    try:
+        old = Artifact.open(store, store.manifest())
+    except NearwordError:
+        return None  # nothing that works is being replaced
+    if old.vectors.dim != new.vectors.dim:
+        return f"it has {new.vectors.dim} dimensions where the current version has {old.vectors.dim}"
+    kept = sum(new.vocabulary.row(key) is not None for key in old.vocabulary)
+    if 2 * kept < len(old.vocabulary):
+        return f"it has only {kept:,} of the current version's {len(old.vocabulary):,} words"
+    return None

@@ -1,0 +1,1 @@
+"""The `nearword` commands. Each module is imported only when one of its commands runs."""

@@ -1,0 +1,93 @@
+"""The list of commands, and how any of them fails: one line, a non-zero status, no traceback."""
+
+import logging
+import os
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App, CycloptsError, Group, Parameter
+
+from nearword.cli.output import printable
+from nearword.errors import NearwordError, UnknownWordError
+from nearword.progress import log
+
+# Name, function and summary. The summary is here so that `--help` need not import every command.
+_COMMANDS = {
+    "Build": [
+        ("import", "importing:import_model", "Build a model from a vector file or from another model."),
+        ("train", "training:train", "Train a model on a corpus."),
+    ],
+    "Ask": [
+        ("neighbors", "queries:neighbors", "List the words nearest to a word."),
+        ("analogy", "queries:analogy", "A is to B as C is to what?"),
+    ],
+    "Manage": [
+        ("info", "versions:info", "Show what a model holds, its versions, and what serving it needs."),
+        ("verify", "versions:verify", "Check every file of a version against its checksum."),
+        ("promote", "versions:promote", "Make a version current: publish it, or roll back to it."),
+        ("prune", "versions:prune", "Delete old versions, but never the current or the previous one."),
+    ],
+}
+
+
+def _version() -> str:
+    from importlib.metadata import version
+
+    return version("nearword")
+
+
+def create_app() -> App:
+    app = App(
+        name="nearword",
+        help="Static word embeddings: build a model, ask it questions, serve it.",
+        version=_version,
+        default_parameter=Parameter(negative=()),
+        result_action="return_none",
+    )
+    for position, (title, commands) in enumerate(_COMMANDS.items(), 1):
+        group = Group(title, sort_key=position)
+        for name, target, summary in commands:
+            app.command(f"nearword.cli.{target}", name=name, help=summary, group=group)
+    return app
+
+
+def run(app: App, arguments: Sequence[str] | None = None) -> int:
+    handler = logging.StreamHandler(sys.stderr)
+    log.addHandler(handler)
+    log.setLevel(logging.INFO)
+    try:
+        app(arguments, exit_on_error=False, print_error=False)
+        sys.stdout.flush()
+    except CycloptsError as error:
+        return _fail(f"{_reason(error)} See --help.", status=2)
+    except UnknownWordError as error:
+        suggestions = ", ".join(error.suggestions)
+        return _fail(f"{error} Did you mean: {suggestions}?" if suggestions else str(error))
+    except NearwordError as error:
+        return _fail(str(error))
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except OSError as error:
+        return _fail(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+    except MemoryError:
+        return _fail("Out of memory. Try --max-words, a smaller --dim or a larger machine.")
+    finally:
+        log.removeHandler(handler)
+    return 0
+
+
+def _reason(error: CycloptsError) -> str:
+    from pydantic import ValidationError
+
+    cause = error.__cause__ or error.__context__
+    if isinstance(cause, ValidationError):
+        fault = cause.errors()[0]
+        return f"--{str(fault['loc'][0]).replace('_', '-')}: {fault['msg']}."
+    return str(error)
+
+
+def _fail(message: str, status: int = 1) -> int:
+    print(f"nearword: {printable(' '.join(message.splitlines()))}", file=sys.stderr)
+    return status

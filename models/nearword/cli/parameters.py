@@ -1,0 +1,9 @@
+"""Parameters that several commands share."""
+
+from typing import Annotated, TypeAlias
+
+from cyclopts import Parameter
+
+ModelName: TypeAlias = Annotated[str, Parameter(help="A model folder, `FOLDER@VERSION`, or `demo`.")]
+AsJson: TypeAlias = Annotated[bool, Parameter(name="--json", help="Print JSON.", show_default=False)]
+TextEncoding: TypeAlias = Annotated[str, Parameter(help="The encoding of text files.")]

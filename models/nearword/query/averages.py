@@ -1,0 +1,38 @@
+"""Document vectors as weighted means of word vectors."""
+
+from typing import Literal, TypeAlias
+
+import numpy as np
+
+from nearword.arrays import Floats
+from nearword.artifact.part import Part
+from nearword.artifact.vectors import Vectors, unit
+from nearword.query.tokens import Tokens
+
+Weighting: TypeAlias = Literal["sif", "idf", "mean"]
+
+
+def weighted_means(vectors: Vectors, tokens: Tokens, weights: Floats | None, *, pre_normalize: bool) -> Floats:
+    """One vector per document; zeros without a usable token. The last of `weights` is for subword vectors."""
+    each = np.ones(len(tokens.rows) + 1, np.float32)
+    if weights is not None:
+        weights.take(tokens.rows, out=each[:-1], mode="wrap")
+    each[tokens.oov_positions] = each[-1] = 0
+    sums = vectors.weighted_sums(tokens.rows, each[:-1], tokens.bounds, normalize=pre_normalize)
+    positions, composed = tokens.composed()
+    if composed:
+        weight = each[positions] = 1 if weights is None else weights[-1]
+        for document, vector in zip(tokens.documents_of(positions).tolist(), composed, strict=True):
+            sums[document] += weight * (unit(vector) if pre_normalize else vector)
+    # For an empty document `reduceat` gives some other weight, which divides zeros.
+    sums /= np.maximum(np.add.reduceat(each, tokens.bounds[:-1]), 1e-30)[:, None]
+    return sums
+
+
+def average(vectors: Vectors, weights: Part, tokens: Tokens, method: Weighting, *, pre_normalize: bool) -> Floats:
+    means = weighted_means(vectors, tokens, weights.arrays.get(method), pre_normalize=pre_normalize)
+    if method == "sif":
+        # Fixed at build time, so that a text's vector never depends on its batch.
+        common = weights.arrays["common_components"][int(pre_normalize)]
+        means -= np.vecdot(means, common)[:, None] * common
+    return means

@@ -1,0 +1,63 @@
+"""The arguments of queries, declared once for Python, the command line and HTTP."""
+
+from typing import Annotated, Any, Literal, Self, TypeAlias
+
+from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
+
+from nearword.errors import InvalidRequestError
+from nearword.query.resolver import Lookup
+
+AnalogyMethod: TypeAlias = Literal["3cosadd", "3cosmul"]
+DocumentMethod: TypeAlias = Literal["sif", "idf", "mean"]
+Count: TypeAlias = Annotated[int, Field(ge=1)]
+# Without `fail_fast`, a million bad items make a million errors.
+Words: TypeAlias = Annotated[list[str], Field(fail_fast=True)]
+
+
+def invalid(error: ValidationError) -> InvalidRequestError:
+    """The first fault, without the input: it may be huge, or not even text."""
+    fault = error.errors(include_input=False)[0]
+    param = str(fault["loc"][0])[:64] if fault["loc"] else None
+    reason = "no such option" if fault["type"] == "extra_forbidden" else fault["msg"]
+    return InvalidRequestError(f"{param}: {reason}." if param else f"{reason}.", param=param)
+
+
+class Options(BaseModel):
+    # Unknown names are refused, so that a typo cannot pass silently.
+    model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    @classmethod
+    def of(cls, arguments: dict[str, Any]) -> Self:
+        try:
+            return cls.model_validate(arguments)
+        except ValidationError as error:
+            raise invalid(error) from None
+
+
+class LookupOptions(Options):
+    lookup: Lookup = Field(
+        "subword",
+        description="How far to go for a word that is not a key: no further, to its variants, or to subwords.",
+    )
+
+
+class SearchOptions(LookupOptions):
+    """Filters apply before the cut at `k`: if `k` words qualify, `k` come back."""
+
+    k: Count = Field(10, description="How many words to return.")
+    min_score: FiniteFloat | None = Field(None, description="Leave out words that score lower.")
+    among: Words | None = Field(None, description="Only these words.")
+    exclude: Words | None = Field(None, description="Never these words.")
+    restrict_vocab: Count | None = Field(None, description="Only this many of the most frequent words.")
+    exact: bool = Field(False, description="Scan every word, where the index would miss about one in 200.")
+
+
+class AnalogyOptions(SearchOptions):
+    method: AnalogyMethod = Field("3cosadd", description="Add and subtract the vectors, or multiply their cosines.")
+    filter_inputs: bool = Field(True, description="Keep the words of the question out of the answer.")
+
+
+class DocumentOptions(LookupOptions):
+    method: DocumentMethod | None = Field(None, description="How to weight the words. The default is `sif`.")
+    unit: bool = Field(True, description="Scale each document's vector to length one.")
+    pre_normalize: bool = Field(False, description="Scale each word's vector to length one first.")

@@ -1,0 +1,89 @@
+"""From a caller's word to a vector."""
+
+from collections.abc import Sequence
+from itertools import chain, islice
+from typing import Literal, NamedTuple, TypeAlias
+
+import numpy as np
+
+from nearword.arrays import Floats
+from nearword.artifact.artifact import Artifact
+from nearword.artifact.tokenizer import LONGEST_TOKEN
+from nearword.artifact.vectors import unit
+from nearword.errors import EmptyQueryError, UnknownWordError
+
+Lookup: TypeAlias = Literal["exact", "normalized", "subword"]
+Source: TypeAlias = Literal["vocabulary", "normalized", "subword", "unknown"]
+SOURCES: tuple[Source, ...] = ("vocabulary", "normalized", "subword", "unknown")
+
+
+class Resolution(NamedTuple):
+    """`resolved` is the key that stands for `word`, and `row` its row. A `subword` has `composed` in their place."""
+
+    word: str
+    resolved: str | None
+    source: Source
+    row: int | None = None
+    composed: Floats | None = None
+
+    def json(self) -> dict[str, object]:
+        return {"word": self.word, "resolved": self.resolved, "source": self.source}
+
+
+class Resolver:
+    def __init__(self, artifact: Artifact) -> None:
+        self._artifact = artifact
+
+    def resolve(self, word: str, lookup: Lookup) -> Resolution:
+        artifact, tokenizer = self._artifact, self._artifact.tokenizer
+        row = artifact.vocabulary.row(word)
+        if row is not None:
+            return Resolution(word, word, "vocabulary", row)
+        if lookup != "exact" and not tokenizer.items and len(word) <= LONGEST_TOKEN:
+            row = artifact.spellings.row(word)
+            if row is None and tokenizer.dotted_i:
+                row = artifact.spellings.row(self.spelling(word))
+            if row is not None:
+                return Resolution(word, artifact.vocabulary[row], "normalized", row)
+            if lookup == "subword" and artifact.subwords:
+                composed = artifact.subwords.vector(self.spelling(word))
+                if composed is not None:
+                    return Resolution(word, None, "subword", None, composed)
+        return Resolution(word, None, "unknown")
+
+    def spelling(self, word: str) -> str:
+        """What subwords are taken from: the word as training would have seen it, where that is known."""
+        tokenizer = self._artifact.tokenizer
+        return tokenizer.stem(tokenizer.normalize(word)) if tokenizer.lowercase else word
+
+    def is_blank(self, found: Resolution) -> bool:
+        vectors = self._artifact.vectors
+        return found.row is not None and len(vectors.blank) > 0 and not vectors.inverse_norms[found.row]
+
+    def require(self, word: str, lookup: Lookup, param: str) -> Resolution:
+        """A resolution that has a direction, or the error that says why there is none."""
+        found = self.resolve(word, lookup)
+        if found.source == "unknown":
+            raise UnknownWordError(f"The model has no vector for {word!r}.", word, self.suggestions, param=param)
+        if self.is_blank(found):
+            raise EmptyQueryError(f"The vector of {word!r} is all zeros, so nothing is near it.", param=param)
+        return found
+
+    def vectors(self, found: Sequence[Resolution], *, normalize: bool) -> Floats:
+        """One row each; zeros for an unknown word."""
+        vectors, rows = self._artifact.vectors, np.array([each.row or 0 for each in found], np.int64)
+        table = vectors.units(rows) if normalize else vectors.stored(rows)
+        for position, each in enumerate(found):
+            if each.row is None:
+                table[position] = 0 if each.composed is None else unit(each.composed) if normalize else each.composed
+        return table
+
+    def suggestions(self, word: str) -> list[str]:
+        """Up to five keys that the caller may have meant."""
+        if not 0 < len(word) <= LONGEST_TOKEN:
+            return []
+        spellings = self._artifact.spellings
+        close, decorated = spellings.misspelled(word), list(islice(spellings.decorated(word), 5))
+        closest = [row for edits, row in close if edits < 2]
+        rows = dict.fromkeys(chain(closest[:3], decorated, (row for _, row in close)))
+        return self._artifact.vocabulary.take(islice(rows, 5))

@@ -1,0 +1,154 @@
+"""What queries return. `json()` is the body of the HTTP answer, and of `--json` on the command line."""
+
+from base64 import b64encode
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, Literal, NamedTuple, TypeAlias, overload
+
+import numpy as np
+
+from nearword.arrays import Floats, Mask
+from nearword.query.resolver import Resolution
+from nearword.query.tokens import Tokens
+
+Encoding: TypeAlias = Literal["float", "base64"]
+Json: TypeAlias = dict[str, Any]
+
+
+class Neighbor(NamedTuple):
+    word: str
+    score: float
+
+
+@dataclass(slots=True)
+class Ranking(Sequence[Neighbor]):
+    """A sequence of (word, score), best first."""
+
+    words: list[str]
+    scores: list[float]
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    def __iter__(self) -> Iterator[Neighbor]:
+        return map(Neighbor, self.words, self.scores)
+
+    @overload
+    def __getitem__(self, at: int) -> Neighbor: ...
+    @overload
+    def __getitem__(self, at: slice) -> list[Neighbor]: ...
+    def __getitem__(self, at: int | slice) -> Neighbor | list[Neighbor]:
+        return list(self)[at] if isinstance(at, slice) else Neighbor(self.words[at], self.scores[at])
+
+    def entries(self) -> list[Json]:
+        return [{"word": word, "score": score} for word, score in zip(self.words, self.scores, strict=True)]
+
+
+@dataclass(slots=True)
+class Neighbors(Ranking):
+    #: Every word was scanned. Scores are exact either way.
+    exact: bool
+    #: How the word resolved. None for a text or a vector.
+    query: Resolution | None = None
+    tokens: Tokens | None = field(default=None, repr=False)
+
+    def json(self) -> Json:
+        return {"query": self.query and self.query.json(), "neighbors": self.entries(), "exact": self.exact}
+
+
+@dataclass(slots=True)
+class Analogy(Ranking):
+    exact: bool
+    method: str
+    filter_inputs: bool
+    #: `a`, `b` and `c`, or the positives and then the negatives.
+    inputs: list[Resolution]
+
+    def json(self) -> Json:
+        return {
+            "method": self.method,
+            "filter_inputs": self.filter_inputs,
+            "inputs": [found.json() for found in self.inputs],
+            "neighbors": self.entries(),
+            "exact": self.exact,
+        }
+
+
+class Similarity(NamedTuple):
+    """A cosine, and the percentage of this model's random pairs that score lower."""
+
+    score: float
+    percentile: float
+    inputs: tuple[Resolution, Resolution]
+
+    def json(self) -> Json:
+        return {"score": self.score, "percentile": self.percentile, "inputs": [found.json() for found in self.inputs]}
+
+
+class Outlier(NamedTuple):
+    """`distance` is one minus the cosine with the mean of all the words."""
+
+    word: str
+    distance: float
+    input: Resolution
+
+    def json(self) -> Json:
+        return self.input.json() | {"distance": self.distance}
+
+
+@dataclass(slots=True)
+class WordVectors:
+    #: One row per word. A word without a vector has zeros here, and False in `found`.
+    array: Floats
+    inputs: list[Resolution]
+    #: Each word's subwords, if they were asked for.
+    ngrams: list[list[str]] | None = None
+
+    @property
+    def found(self) -> Mask:
+        return np.array([each.source != "unknown" for each in self.inputs], np.bool_)
+
+    def entries(self, encoding: Encoding = "float") -> Iterator[Json]:
+        for position, (found, vector) in enumerate(zip(self.inputs, self.array, strict=True)):
+            entry = found.json()
+            entry["vector"] = None if found.source == "unknown" else encode(vector, encoding)
+            if self.ngrams is not None:
+                entry["ngrams"] = self.ngrams[position]
+            yield entry
+
+
+@dataclass(slots=True)
+class DocumentVectors:
+    #: One row per document. A document without a vector has zeros here, and False in `found`.
+    array: Floats
+    method: str
+    reading: Tokens = field(repr=False)
+
+    @property
+    def found(self) -> Mask:
+        return np.asarray(self.array.any(axis=1))
+
+    @property
+    def tokens(self) -> list[int]:
+        """How many tokens each document has."""
+        return [stop - start for start, stop in pairwise(self.reading.bounds)]
+
+    @property
+    def oov_tokens(self) -> list[int]:
+        """How many of them are out of vocabulary, whether or not subwords gave them a vector."""
+        return np.diff(self.reading.oov_positions.searchsorted(self.reading.bounds)).tolist()
+
+    @property
+    def coverage(self) -> list[float]:
+        """The share of each document's tokens that the vocabulary holds."""
+        return [1 - oov / count if count else 0.0 for count, oov in zip(self.tokens, self.oov_tokens, strict=True)]
+
+    def entries(self, encoding: Encoding = "float") -> Iterator[Json]:
+        for vector, found, count, oov in zip(self.array, self.found, self.tokens, self.oov_tokens, strict=True):
+            yield {"vector": encode(vector, encoding) if found else None, "tokens": count, "oov_tokens": oov}
+
+
+def encode(vector: Floats, encoding: Encoding) -> Floats | str:
+    """The array itself, which orjson writes fastest, or its little-endian float32 bytes in base64."""
+    return b64encode(vector.data).decode() if encoding == "base64" else vector

@@ -1,0 +1,161 @@
+"""From documents to rows, fast: each distinct run of text is split and resolved once."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate, count
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearword.arrays import Floats, Integers
+from nearword.artifact.artifact import Artifact
+from nearword.artifact.phrases import Phrases, fingerprint
+from nearword.artifact.spellings import JOINER
+from nearword.artifact.tokenizer import LONGEST_TOKEN
+from nearword.query.resolver import SOURCES, Lookup, Resolution, Resolver
+
+#: Text for the model's tokenizer, or tokens that are neither split nor merged.
+Text: TypeAlias = str | Sequence[str]
+
+# A token is four int32s. The first is its row or, if it has none, a negative key into the memo's `strangers`.
+# The last two are its fingerprint where a phrase may run into it and on from it, and 0 beside punctuation.
+_RECORD = struct.Struct("=4i")
+_ROW, _SOURCE, _JOINS_LEFT, _JOINS_RIGHT = range(4)
+_SOURCE_CODES = {source: code for code, source in enumerate(SOURCES)}
+_MEMO_BYTES = 24 * 2**20
+
+
+@dataclass(slots=True)
+class Tokens:
+    """The tokens of some documents, end to end. Document `i` has those from `bounds[i]` to `bounds[i + 1]`."""
+
+    #: -1 for a token that is out of vocabulary.
+    rows: Integers
+    #: Positions in `SOURCES`.
+    sources: Integers
+    bounds: list[int]
+    #: Where the tokens without a row are, and what became of each.
+    oov_positions: Integers
+    oov: list[Resolution]
+
+    def documents_of(self, positions: Integers) -> Integers:
+        return np.searchsorted(self.bounds, positions, side="right") - 1
+
+    def composed(self) -> tuple[Integers, list[Floats]]:
+        """The positions and vectors of the tokens that subwords gave a vector."""
+        vectors = [found.composed for found in self.oov if found.composed is not None]
+        return self.oov_positions[[found.composed is not None for found in self.oov]], vectors
+
+
+class _Memo(dict[str, bytes]):
+    """Packed tokens by run of text. Joining bytes is the one step per token, and it runs in C."""
+
+    def __init__(self, artifact: Artifact, lookup: Lookup, *, split: bool, keys: "count[int]") -> None:
+        self.strangers: dict[int, Resolution] = {}
+        self.size = 0
+        self.lookup: Lookup = lookup
+        self._split, self._keys = split, keys
+        self._resolver, self._tokenizer = Resolver(artifact), artifact.tokenizer
+        self._row = artifact.vocabulary.row
+        self._has_phrases = artifact.phrases is not None
+
+    def __missing__(self, chunk: str) -> bytes:
+        plain = not self._has_phrases and chunk.isalpha() and chunk.islower()
+        if plain and (row := self._row(chunk)) is not None:
+            packed = _RECORD.pack(row, 0, 0, 0)
+        elif self._split:
+            packed = self._pack_text(chunk)
+        else:
+            packed = self._pack(self._resolver.resolve(chunk, self.lookup), left=False, right=False)
+        self[chunk] = packed
+        self.size += 150 + len(packed) + 2 * len(chunk)
+        return packed
+
+    def _pack_text(self, chunk: str) -> bytes:
+        found: list[Resolution] = []
+        for token in self._tokenizer.split(chunk):
+            parts = self._tokenizer.parts(token) if len(token) <= LONGEST_TOKEN else [token]
+            if parts != [token]:
+                whole = self._resolver.resolve(token, "exact" if self.lookup == "exact" else "normalized")
+                if whole.row is not None:
+                    found.append(whole)
+                    continue
+            found += [self._resolver.resolve(part, self.lookup) for part in parts]
+        opens, closes, last = chunk[:1].isalnum(), chunk[-1:] not in '.,;:!?)]"”»…', len(found) - 1
+        if not found and self._has_phrases:
+            return _RECORD.pack(0, -1, 0, 0)
+        return b"".join(
+            self._pack(each, left=opens and at == 0, right=closes and at == last) for at, each in enumerate(found)
+        )
+
+    def _pack(self, found: Resolution, *, left: bool, right: bool) -> bytes:
+        row = found.row
+        if row is None:
+            row = next(self._keys)
+            self.strangers[row] = found
+            self.size += 250 + 2 * len(found.word) + (0 if found.composed is None else found.composed.nbytes + 120)
+        mark = fingerprint(found.word, self._tokenizer) if self._has_phrases else 0
+        return _RECORD.pack(row, _SOURCE_CODES[found.source], mark * left, mark * right)
+
+
+class TokenReader:
+    """Safe to share between threads. A memo that grows too large is replaced, so memory is bounded."""
+
+    def __init__(self, artifact: Artifact) -> None:
+        self._artifact = artifact
+        self._memos: dict[Lookup, tuple[_Memo, _Memo]] = {}
+
+    def read(self, texts: Sequence[Text], lookup: Lookup) -> Tokens:
+        chunks, tokens = self._memos.get(lookup) or self._new_memos(lookup)
+        packed = [
+            b"".join(map(chunks.__getitem__, text.split()) if isinstance(text, str) else map(tokens.__getitem__, text))
+            for text in texts
+        ]
+        if chunks.size + tokens.size > _MEMO_BYTES:
+            self._memos.pop(lookup, None)
+        bounds = [0, *accumulate(len(document) // _RECORD.size for document in packed)]
+        records = np.frombuffer(b"".join(packed), np.int32).reshape(-1, 4)
+        if self._artifact.phrases:
+            records, bounds = self._merge(self._artifact.phrases, records.copy(), bounds, chunks)
+        rows = records[:, _ROW].astype(np.int64)
+        positions = (rows < 0).nonzero()[0]
+        oov = [chunks.strangers.get(key) or tokens.strangers[key] for key in rows[positions].tolist()]
+        rows[positions] = -1
+        return Tokens(rows, records[:, _SOURCE], bounds, positions, oov)
+
+    def _new_memos(self, lookup: Lookup) -> tuple[_Memo, _Memo]:
+        keys = count(-1, -1)
+        chunks, tokens = (_Memo(self._artifact, lookup, split=split, keys=keys) for split in (True, False))
+        self._memos[lookup] = chunks, tokens
+        return chunks, tokens
+
+    def _merge(
+        self, phrases: Phrases, records: NDArray[np.int32], bounds: list[int], memo: _Memo
+    ) -> tuple[NDArray[np.int32], list[int]]:
+        """Turn each longest run of tokens that is a key into one token, from left to right."""
+        # Source -1 marks what is dropped: the tail of a phrase, or lone punctuation, which only breaks phrases.
+        records[[bound - 1 for bound in bounds if bound], _JOINS_RIGHT] = 0
+        vocabulary, resolver, end = self._artifact.vocabulary, Resolver(self._artifact), 0
+        for start in phrases.openings(records[:-1, _JOINS_RIGHT], records[1:, _JOINS_LEFT]):
+            if start < end:
+                continue
+            words: list[str] = []
+            for row, _, left, right in records[start : start + phrases.longest].tolist():
+                if words and not left:
+                    break
+                words.append(vocabulary[row] if row >= 0 else memo.strangers[row].word)
+                if not right:
+                    break
+            for length in range(len(words), 1, -1):
+                found = resolver.resolve(
+                    JOINER.join(words[:length]), "exact" if memo.lookup == "exact" else "normalized"
+                )
+                if found.row is not None:
+                    end = start + length
+                    records[start, :2] = found.row, _SOURCE_CODES[found.source]
+                    records[start + 1 : end, _SOURCE] = -1
+                    break
+        kept = (records[:, _SOURCE] >= 0).nonzero()[0]
+        return records[kept], kept.searchsorted(bounds).tolist()

@@ -1,0 +1,3 @@
+from nearword_service.main import main
+
+main()

@@ -1,0 +1,25 @@
+"""Example requests that work on whatever is being served."""
+
+from nearword.query.model import Model
+from nearword.query.results import Json
+from nearword_service.catalog import Catalog
+from nearword_service.routing import Route
+
+
+def example(route: Route, catalog: Catalog) -> Json | None:
+    if route.example is None:
+        return None
+    model = catalog.current[catalog.default or next(iter(catalog.current))]
+    fields = route.example(*_words(model))
+    return fields if catalog.default else {"model": model.name} | fields
+
+
+def _words(model: Model) -> tuple[str, str, str, str]:
+    words = ["man", "king", "woman", "queen"]
+    if not all(word in model for word in words):
+        # The commonest keys are punctuation and particles, which show little.
+        usable = [
+            key for key, norm in zip(model.words(400), model.artifact.vectors.inverse_norms, strict=False) if norm
+        ]
+        words = (sorted(usable[::-1], key=lambda key: not key.isalnum()) * 4)[:4]
+    return words[0], words[1], words[2], words[3]

@@ -1,0 +1,53 @@
+"""What is being served, probes, and metrics."""
+
+from pydantic import ConfigDict
+
+from nearword.query.facts import facts
+from nearword.query.model import Model
+from nearword.query.options import Options
+from nearword.query.results import Json
+from nearword_service.routing import Call, Raw, route
+
+
+class Anything(Options):
+    # Load balancers and scrapers add parameters of their own.
+    model_config = ConfigDict(extra="ignore")
+
+
+class NameRequest(Anything):
+    name: str
+
+
+@route("GET", "/v1/models", "Models")
+async def models(call: Call, request: Anything) -> Json:
+    """The models being served, in the shape of OpenAI's list."""
+    return {"object": "list", "data": [_entry(model) for model in call.service.catalog.current.values()]}
+
+
+@route("GET", "/v1/models/{name}", "ModelEntry")
+async def model(call: Call, request: NameRequest) -> Json:
+    """One model, by `name` or `name@version`."""
+    return _entry(await call.service.catalog.get(request.name))
+
+
+@route("GET", "/healthz", "Status")
+async def health(call: Call, request: Anything) -> Json:
+    """The process is alive."""
+    return {"status": "ok"}
+
+
+@route("GET", "/readyz", "Status")
+async def readiness(call: Call, request: Anything) -> Json:
+    """Every model is loaded."""
+    return {"status": "ready"}
+
+
+@route("GET", "/metrics", "")
+async def metrics(call: Call, request: Anything) -> Raw:
+    """Prometheus metrics, summed over all workers."""
+    return Raw(b"text/plain; version=0.0.4; charset=utf-8", call.service.metrics.text())
+
+
+def _entry(model: Model) -> Json:
+    listing = {"id": model.name, "object": "model", "created": int(model.manifest.created), "owned_by": "nearword"}
+    return facts(model) | listing | {"model": model.name, "manifest": model.manifest.model_dump()}

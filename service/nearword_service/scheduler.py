@@ -1,0 +1,105 @@
+"""Where a request's work runs: short work on the event loop, together with others; long work in a bounded pool."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import TypeVar
+
+from nearword.query.plans import Plan
+from nearword.query.scans import Hits, Scan, execute
+from nearword_service.faults import HttpError
+
+T = TypeVar("T")
+_Waiting = list[tuple[Scan, "asyncio.Future[Hits]"]]
+
+# In `Scan.cost`'s microseconds.
+_LONGEST_ON_LOOP = 1000
+_MOST_PER_TURN = 40_000
+_MOST_QUEUED = 1_000_000
+_MOST_JOBS_PER_THREAD = 64
+
+
+def overloaded() -> HttpError:
+    return HttpError(429, "overloaded", "The server is at capacity. Retry shortly.", headers=[(b"retry-after", b"1")])
+
+
+class Scheduler:
+    """The scans that arrive in one turn of the loop run as one batch, which halves their cost and adds no wait."""
+
+    def __init__(self, threads: int) -> None:
+        self._pool = ThreadPoolExecutor(threads, "nearword")
+        self._free_jobs = threads * _MOST_JOBS_PER_THREAD
+        self._short: _Waiting = []
+        self._short_cost = 0.0
+        self._long: _Waiting = []
+        self._long_cost = 0.0
+        self._long_runner: asyncio.Task[None] | None = None
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+    async def work(self, job: Callable[[], T], *, long: bool = True) -> T:
+        if not long:
+            return job()
+        if not self._free_jobs:
+            raise overloaded()
+        self._free_jobs -= 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._pool, job)
+        finally:
+            self._free_jobs += 1
+
+    async def drive(self, plan: Plan[T]) -> T:
+        try:
+            scan = next(plan)
+            while True:
+                scan = plan.send(await self._enqueue(scan))
+        except StopIteration as finished:
+            answer: T = finished.value
+            return answer
+
+    def _enqueue(self, scan: Scan) -> "asyncio.Future[Hits]":
+        loop, cost = asyncio.get_running_loop(), scan.cost
+        future: asyncio.Future[Hits] = loop.create_future()
+        if cost <= _LONGEST_ON_LOOP:
+            if self._short_cost > _MOST_PER_TURN:
+                raise overloaded()
+            if not self._short:
+                loop.call_soon(self._run_short)
+            self._short.append((scan, future))
+            self._short_cost += cost
+        else:
+            if self._long_cost > _MOST_QUEUED:
+                raise overloaded()
+            self._long.append((scan, future))
+            self._long_cost += cost
+            self._long_runner = self._long_runner or loop.create_task(self._run_long())
+        return future
+
+    def _run_short(self) -> None:
+        waiting, self._short, self._short_cost = self._short, [], 0
+        _settle(waiting, _attempt(waiting))
+
+    async def _run_long(self) -> None:
+        # Scans gather while a batch runs, so the busier the server, the cheaper each one.
+        while self._long:
+            waiting, self._long, self._long_cost = self._long, [], 0
+            _settle(waiting, await asyncio.get_running_loop().run_in_executor(self._pool, _attempt, waiting))
+        self._long_runner = None
+
+
+def _attempt(waiting: _Waiting) -> list[Hits] | Exception:
+    try:
+        return execute([scan for scan, _ in waiting])
+    except Exception as error:
+        return error
+
+
+def _settle(waiting: _Waiting, outcome: list[Hits] | Exception) -> None:
+    for position, (_, future) in enumerate(waiting):
+        if future.cancelled():
+            continue
+        if isinstance(outcome, Exception):
+            future.set_exception(outcome)
+        else:
+            future.set_result(outcome[position])

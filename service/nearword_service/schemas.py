@@ -1,0 +1,124 @@
+"""The shapes of answers, for the OpenAPI document. Tests hold the real answers to them."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from nearword.query.resolver import Source
+
+Vector = list[float] | str | None
+
+
+class Shape(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class Answer(Shape):
+    model: str
+    version: str = Field(description="Vectors from different versions are not interchangeable.")
+
+
+class Resolved(Shape):
+    word: str
+    resolved: str | None = Field(description="The key that stands for the word, if one does.")
+    source: Source
+
+
+class Neighbor(Shape):
+    word: str
+    score: float
+
+
+class Ranking(Shape):
+    neighbors: list[Neighbor]
+    exact: bool = Field(description="Every word was scanned. Scores are exact either way.")
+
+
+class NeighborsOfOne(Ranking):
+    query: Resolved | None
+
+
+class Neighbors(Answer, NeighborsOfOne):
+    pass
+
+
+class NeighborsBatch(Answer):
+    results: list[NeighborsOfOne]
+
+
+class Analogy(Answer, Ranking):
+    method: str
+    filter_inputs: bool
+    inputs: list[Resolved]
+
+
+class Similarity(Shape):
+    score: float
+    percentile: float = Field(ge=0, le=100)
+    inputs: list[Resolved]
+
+
+class Similarities(Answer):
+    similarities: list[Similarity]
+
+
+class Outlier(Resolved):
+    distance: float = Field(description="One minus the cosine with the mean of all the words.")
+
+
+class Outliers(Answer):
+    outlier: str
+    words: list[Outlier]
+
+
+class WordVector(Resolved):
+    vector: Vector
+    ngrams: list[str] = Field(default_factory=list, description="Only with `explain`.")
+
+
+class WordVectors(Answer):
+    vectors: list[WordVector]
+
+
+class DocumentVector(Shape):
+    vector: Vector
+    tokens: int
+    oov_tokens: int
+
+
+class DocumentVectors(Answer):
+    method: str
+    documents: list[DocumentVector]
+
+
+class ModelEntry(Answer):
+    model_config = ConfigDict(extra="allow")
+
+    id: str
+    object: Literal["model"]
+    created: int
+    owned_by: str
+    words: int
+    dim: int
+    manifest: dict[str, Any]
+
+
+class Models(Shape):
+    object: Literal["list"]
+    data: list[ModelEntry]
+
+
+class Status(Shape):
+    status: str
+
+
+class Fault(Shape):
+    code: str
+    message: str
+    type: str
+    param: str | None
+    suggestions: list[str] = Field(default_factory=list, description="For `unknown_word`: keys spelled like it.")
+
+
+class Error(Shape):
+    error: Fault
