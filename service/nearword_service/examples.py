@@ -21,5 +21,5 @@ def _words(model: Model) -> tuple[str, str, str, str]:
         usable = [
             key for key, norm in zip(model.words(400), model.artifact.vectors.inverse_norms, strict=False) if norm
         ]
-        words = (sorted(usable[::-1], key=lambda key: not key.isalnum()) * 4)[:4]
+        words = (sorted(usable, key=str.isalnum) * 4)[-4:]
     return words[0], words[1], words[2], words[3]

@@ -6,6 +6,7 @@ from nearword.artifact import files
 from nearword.artifact.manifest import Manifest
 from nearword.artifact.part import Part
 from nearword.artifact.phrases import Phrases
+from nearword.artifact.pieces import Pieces
 from nearword.artifact.space import Space
 from nearword.artifact.spellings import Spellings
 from nearword.artifact.store import Store
@@ -15,7 +16,9 @@ from nearword.artifact.vocabulary import Vocabulary
 from nearword.errors import ArtifactError
 
 #: The required parts that this release understands.
-KNOWN_PARTS = frozenset({"vocabulary", "vectors", "tokenizer", "spellings", "phrases", "ngrams", "weights", "pairs"})
+KNOWN_PARTS = frozenset(
+    {"vocabulary", "vectors", "tokenizer", "spellings", "phrases", "ngrams", "pieces", "weights", "pairs"}
+)
 
 
 class Artifact:
@@ -27,7 +30,11 @@ class Artifact:
         self.vocabulary = Vocabulary(parts["vocabulary"])
         self.spellings = Spellings(parts["spellings"], self.vocabulary, self.tokenizer)
         self.phrases = Phrases(parts["phrases"]) if "phrases" in parts else None
-        self.subwords = Ngrams(parts["ngrams"]) if "ngrams" in parts else None
+        self.subwords: Ngrams | Pieces | None = None
+        if "ngrams" in parts:
+            self.subwords = Ngrams(parts["ngrams"])
+        elif "pieces" in parts:
+            self.subwords = Pieces(parts["pieces"])
         self.space = Space(parts)
         self.vectors = self.space.vectors
 

@@ -93,7 +93,7 @@ def encode(arrays: Mapping[str, NDArray[Any]], vectors: Vectors) -> NDArray[np.u
             index.add_core(len(rows), *map(faiss.swig_ptr, (units, rows, lists)))
     packed = faiss.IndexIVFPQFastScan(index)
     index.reset()
-    return faiss.serialize_index(packed)
+    return np.asarray(faiss.serialize_index(packed))
 
 
 def _read(serialised: NDArray[np.uint8]) -> Any:

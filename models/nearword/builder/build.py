@@ -5,13 +5,14 @@ import numpy as np
 from nearword.artifact.artifact import Artifact
 from nearword.artifact.part import Part
 from nearword.artifact.phrases import Phrases
+from nearword.artifact.pieces import Pieces
 from nearword.artifact.space import Space
 from nearword.artifact.spellings import Spellings
 from nearword.artifact.subwords import Ngrams
 from nearword.artifact.vectors import DType, Vectors
 from nearword.artifact.vocabulary import Vocabulary
 from nearword.builder.calibration import PROBES, calibrate
-from nearword.builder.embeddings import Embeddings
+from nearword.builder.embeddings import Embeddings, NgramTable, PieceTable
 from nearword.builder.indexing import build_index
 from nearword.builder.precomputing import precompute
 from nearword.builder.probes import word_probes
@@ -62,11 +63,14 @@ def _word_parts(embeddings: Embeddings, dtype: DType, random: np.random.Generato
         "tokenizer": tokenizer.part(),
         "spellings": Spellings.build(keys, tokenizer),
         "phrases": Phrases.build(keys, tokenizer),
-        "ngrams": subwords and Ngrams.build(subwords.table, min_n=subwords.min_n, max_n=subwords.max_n, dtype=dtype),
         "weights": build_weights(embeddings, vectors, random),
         "pairs": build_pairs(vectors, random),
         "counts": _counts(embeddings),
     }
+    if isinstance(subwords, NgramTable):
+        parts["ngrams"] = Ngrams.build(subwords.table, min_n=subwords.min_n, max_n=subwords.max_n, dtype=dtype)
+    elif isinstance(subwords, PieceTable):
+        parts["pieces"] = Pieces.build(subwords.table, definition=subwords.definition, dtype=dtype)
     return {name: part for name, part in parts.items() if part}
 
 

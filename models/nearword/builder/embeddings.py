@@ -17,6 +17,14 @@ class NgramTable:
 
 
 @dataclass
+class PieceTable:
+    """One row for each piece of a tokenizer. `definition` is the text of its `tokenizer.json`."""
+
+    table: Floats
+    definition: str
+
+
+@dataclass
 class Embeddings:
     """Distinct `keys` and their finite `vectors`, the most frequent first where that is known."""
 
@@ -30,7 +38,7 @@ class Embeddings:
     #: How many of the training text's `documents` held each key.
     document_counts: Integers | None = None
     documents: int = 0
-    subwords: NgramTable | None = None
+    subwords: NgramTable | PieceTable | None = None
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
 
     def head(self, count: int | None) -> "Embeddings":

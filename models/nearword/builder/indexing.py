@@ -106,4 +106,4 @@ def _codebook(residuals: Floats) -> Floats:
     quantizer: Any = faiss.ProductQuantizer(codes * width, codes, 4)
     quantizer.cp.niter = 12
     quantizer.train(pad(residuals, codes * width - dim))
-    return faiss.vector_to_array(quantizer.centroids).reshape(codes, 16, width)
+    return np.asarray(faiss.vector_to_array(quantizer.centroids)).reshape(codes, 16, width)

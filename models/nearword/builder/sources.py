@@ -4,7 +4,8 @@ import numpy as np
 
 from nearword.artifact.artifact import Artifact
 from nearword.artifact.manifest import Manifest
-from nearword.builder.embeddings import Embeddings, NgramTable
+from nearword.artifact.subwords import Ngrams
+from nearword.builder.embeddings import Embeddings, NgramTable, PieceTable
 
 
 def embeddings_of(artifact: Artifact, manifest: Manifest, max_words: int | None = None) -> Embeddings:
@@ -19,6 +20,8 @@ def embeddings_of(artifact: Artifact, manifest: Manifest, max_words: int | None 
         arrays = {name: array[kept].astype(np.int64) for name, array in counts.arrays.items()}
         embeddings.counts, embeddings.document_counts = arrays.get("words"), arrays.get("documents")
         embeddings.documents = counts.settings["documents"]
-    if ngrams := artifact.subwords:
-        embeddings.subwords = NgramTable(ngrams.table.stored(slice(None)), ngrams.min_n, ngrams.max_n)
+    if isinstance(subwords := artifact.subwords, Ngrams):
+        embeddings.subwords = NgramTable(subwords.table.stored(slice(None)), subwords.min_n, subwords.max_n)
+    elif subwords:
+        embeddings.subwords = PieceTable(subwords.table.stored(slice(None)), subwords.definition)
     return embeddings

@@ -1,5 +1,6 @@
 """Document vectors as weighted means of word vectors."""
 
+from itertools import pairwise
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -14,18 +15,16 @@ Weighting: TypeAlias = Literal["sif", "idf", "mean"]
 
 def weighted_means(vectors: Vectors, tokens: Tokens, weights: Floats | None, *, pre_normalize: bool) -> Floats:
     """One vector per document; zeros without a usable token. The last of `weights` is for subword vectors."""
-    each = np.ones(len(tokens.rows) + 1, np.float32)
-    if weights is not None:
-        weights.take(tokens.rows, out=each[:-1], mode="wrap")
-    each[tokens.oov_positions] = each[-1] = 0
-    sums = vectors.weighted_sums(tokens.rows, each[:-1], tokens.bounds, normalize=pre_normalize)
+    each = np.ones(len(tokens.rows), np.float32) if weights is None else weights.take(tokens.rows)
+    each[tokens.oov_positions] = 0
+    sums = vectors.weighted_sums(tokens.rows, each, tokens.bounds, normalize=pre_normalize)
     positions, composed = tokens.composed()
     if composed:
         weight = each[positions] = 1 if weights is None else weights[-1]
         for document, vector in zip(tokens.documents_of(positions).tolist(), composed, strict=True):
             sums[document] += weight * (unit(vector) if pre_normalize else vector)
-    # For an empty document `reduceat` gives some other weight, which divides zeros.
-    sums /= np.maximum(np.add.reduceat(each, tokens.bounds[:-1]), 1e-30)[:, None]
+    totals = [max(np.add.reduce(each[start:stop]), 1e-30) for start, stop in pairwise(tokens.bounds)]
+    sums /= np.array(totals, np.float32)[:, None]
     return sums
 
 

@@ -42,7 +42,7 @@ class Resolver:
         if lookup != "exact" and not tokenizer.items and len(word) <= LONGEST_TOKEN:
             row = artifact.spellings.row(word)
             if row is None and tokenizer.dotted_i:
-                row = artifact.spellings.row(self.spelling(word))
+                row = artifact.spellings.row(tokenizer.stem(tokenizer.normalize(word)))
             if row is not None:
                 return Resolution(word, artifact.vocabulary[row], "normalized", row)
             if lookup == "subword" and artifact.subwords:

@@ -137,7 +137,8 @@ class DocumentVectors:
     @property
     def oov_tokens(self) -> list[int]:
         """How many of them are out of vocabulary, whether or not subwords gave them a vector."""
-        return np.diff(self.reading.oov_positions.searchsorted(self.reading.bounds)).tolist()
+        bounds = self.reading.oov_positions.searchsorted(self.reading.bounds).tolist()
+        return [stop - start for start, stop in pairwise(bounds)]
 
     @property
     def coverage(self) -> list[float]:

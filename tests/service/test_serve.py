@@ -1,0 +1,61 @@
+"""What `serve` takes, and how it starts."""
+
+import re
+import shlex
+import subprocess
+
+from prometheus_client.parser import text_string_to_metric_families
+
+
+def total(client, name, **labels):
+    samples = [
+        each for family in text_string_to_metric_families(client.get("/metrics").text) for each in family.samples
+    ]
+    return sum(each.value for each in samples if each.name == name and labels.items() <= each.labels.items())
+
+
+def test_a_folder_of_models_is_served_by_name_and_pinned_version(serving, make_model, tmp_path):
+    old = make_model({"a": [1, 0], "b": [0, 1]}, folder=tmp_path / "one")
+    make_model({"a": [2, 0], "b": [0, 1]}, folder=tmp_path / "one")
+    make_model({"a": [3, 0, 0]}, folder=tmp_path / "two")
+    with serving(tmp_path) as client:
+
+        def ask(model):
+            return client.post("/v1/vectors", json={"words": ["a"], "model": model})
+
+        assert [ask(name).json()["vectors"][0]["vector"][0] for name in (f"one@{old.version}", "one", "two")] == [
+            1,
+            2,
+            3,
+        ]
+        assert ask(None).status_code == 422
+        assert [entry["id"] for entry in client.get("/v1/models").json()["data"]] == ["one", "two"]
+        assert client.get(f"/v1/models/one@{old.version}").json()["version"] == old.version
+        assert str(tmp_path) not in client.get("/v1/models").text
+
+
+def test_a_vector_file_is_imported_once_and_the_printed_request_works(serving, tmp_path):
+    (tmp_path / "mine.txt").write_text("a&b 1 0\n$(c) 1 1\n")
+    for first in (True, False):
+        with serving(tmp_path / "mine.txt", NEARWORD_MAX_K="7") as client:
+            assert client.get("/v1/neighbors?word=a%26b&k=8").status_code == 422
+            log = client.log.read_text()
+            assert ("Importing" in log) is first
+            assert client.get(shlex.split(re.search("curl .*", log)[0])[1]).json()["model"] == "mine"
+
+
+def test_metrics_add_up_across_workers_and_hold_no_callers_text(serving):
+    with serving("--workers", 2) as client:
+        for _ in range(20):
+            client.post("/v1/documents/vectors", json={"texts": ["the secretword"]}, headers={"connection": "close"})
+        client.get("/secretword")
+        assert total(client, "nearword_requests_total", route="/v1/documents/vectors", status="200") == 20
+        assert total(client, "nearword_tokens_total", source="subword") == 20
+        assert total(client, "nearword_model_info", model="demo") == 1
+        assert "secretword" not in client.get("/metrics").text
+
+
+def test_a_port_in_use_is_one_line(server, program):
+    done = subprocess.run([program, "serve", "--port", str(server.base_url.port)], capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert "--port" in done.stderr
