@@ -1,0 +1,104 @@
+"""Python calls on one thread: search beside ScaNN, and document vectors beside gensim."""
+
+import time
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+import nearword
+from bench import report, tuning
+from bench.subject import Subject
+from bench.workloads import Workload, recall, workloads, zipf
+from nearword.artifact.space import FREQUENT
+from nearword.query.scans import Query, Scan, execute
+
+BATCH = 32
+
+
+def microseconds(call: Callable[[Any], object], items: Sequence[Any], per_item: int = 1) -> float:
+    started = time.perf_counter()
+    for item in items:
+        call(item)
+    return (time.perf_counter() - started) * 1e6 / len(items) / per_item
+
+
+def batches(items: Any, size: int) -> list[Any]:
+    return [items[start : start + size] for start in range(0, len(items) - size + 1, size)]
+
+
+def run(subject: Subject) -> None:
+    _documents(subject)
+    if subject.model.artifact.space.list_count:
+        _search(subject)
+
+
+def _documents(subject: Subject) -> None:
+    rows = zipf(np.random.default_rng(1), len(subject.keys), (5000, 200))
+    texts = [" ".join(subject.keys[row] for row in document) for document in rows.tolist()]
+    subject.keyed.fill_norms()
+    report.header("Vectors of 200-token texts", "Nearword, µs", "get_mean_vector, µs", "Ratio")
+    with threadpool_limits(1):
+        theirs = microseconds(lambda text: subject.keyed.get_mean_vector(text.split()), texts)
+        for size in (1, 100):
+            model = nearword.load(subject.model_path)  # that has seen none of these words
+            ours = microseconds(model.document_vectors, batches(texts, size), size)
+            report.row([f"{size} a call", f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}x"])
+
+
+def _search(subject: Subject) -> None:
+    """Vector in, rows out, with no table of precomputed neighbours."""
+    import scann
+
+    units, space = subject.units, subject.model.artifact.space
+    searchers = {
+        width: scann.scann_ops_pybind.builder(units, 13, "dot_product")
+        .tree(space.list_count, 100, soar_lambda=1.5, overretrieve_factor=2.0, spherical=True, quantize_centroids=True)
+        .score_ah(width, anisotropic_quantization_threshold=0.2)
+        .reorder(100)
+        .build()
+        for width in ((1, 2) if units.shape[1] <= 64 else (2, 3))
+    }
+    report.header("Search alone", "Nearword, µs", "Recall@10", "ScaNN, µs", "Recall@10", "Ratio")
+    for workload in workloads(subject)[1:3]:
+        truth, queries = workload.truth(units, 1000), workload.directions(units, 4000)
+        scans = []
+        for rows, query in zip(workload.rows, queries, strict=False):
+            kind = workload.method or ("word" if rows[0] < FREQUENT else "word_rare")
+            scans.append(Scan(space, Query(kind, query), 13, space.effort(kind, 10)[1]))
+        found = np.array([hits.rows for hits in execute(scans[:1000])])
+        our_recall = recall(tuning.without_inputs(found, workload, 10), truth)
+        tuned = [
+            (searcher, *_tune(searcher, reordered, workload, queries, truth, space.list_count))
+            for searcher in searchers.values()
+            for reordered in (50, 150, 400)
+        ]
+        for size in (1, BATCH):
+            with threadpool_limits(1):
+                ours = microseconds(execute, batches(scans, size), size)
+                theirs, their_recall = min(
+                    (_time_scann(searcher, settings, queries, size), reached)
+                    for searcher, settings, reached in tuned
+                    if reached >= min(tuning.TARGET, max(each[2] for each in tuned))
+                )
+            figures = f"{ours:.0f}", f"{our_recall:.3f}", f"{theirs:.0f}", f"{their_recall:.3f}"
+            report.row([f"{workload.name}, {size} a call", *figures, f"{theirs / ours:.2f}x"])
+
+
+def _tune(
+    searcher: Any, reordered: int, workload: Workload, queries: np.ndarray, truth: list[set[int]], lists: int
+) -> tuple[dict[str, int], float]:
+    def recall_at(leaves: int) -> float:
+        settings = {"leaves_to_search": leaves, "pre_reorder_num_neighbors": reordered}
+        found = searcher.search_batched_parallel(queries[: len(truth)], **settings)[0]
+        return recall(tuning.without_inputs(found, workload, 10), truth)
+
+    leaves = tuning.lowest(recall_at, min(lists, 512))
+    return {"leaves_to_search": leaves, "pre_reorder_num_neighbors": reordered}, recall_at(leaves)
+
+
+def _time_scann(searcher: Any, settings: dict[str, int], queries: np.ndarray, size: int) -> float:
+    if size == 1:
+        return microseconds(lambda query: searcher.search(query, **settings), queries[:2000])
+    return microseconds(lambda batch: searcher.search_batched(batch, **settings), batches(queries[:2000], size), size)

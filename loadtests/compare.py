@@ -1,0 +1,28 @@
+"""Nearword beside its peers on one vector file: `uv run --group bench loadtests/compare.py VECTORS`."""
+
+import argparse
+import tempfile
+from pathlib import Path
+
+from bench import http, library, recall, report
+from bench.subject import Subject
+
+SECTIONS = {"http": http.run, "library": library.run, "recall": recall.run}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("vectors", type=Path, help="a word2vec, GloVe or fastText file")
+    parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
+    parser.add_argument("--seconds", type=int, default=5, help="of load on each server and workload")
+    parser.add_argument("--keep", type=Path, help="a folder that keeps the built models, for the next run to reuse")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        report.heading(arguments.vectors)
+        subject = Subject(arguments.vectors, arguments.keep or Path(scratch), arguments.seconds)
+        for section in arguments.only:
+            SECTIONS[section](subject)
+
+
+if __name__ == "__main__":
+    main()
