@@ -1,38 +1,53 @@
 """A corpus as a stream of documents."""
 
-import io
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from itertools import chain
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, count
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
-from nearword.corpus.files import STDIN, find_files, read_lines, stored_size
+from nearword.corpus.contents import contents
+from nearword.corpus.files import STDIN, Member, check_encoding, find_files, read_file, stored_size
+from nearword.corpus.table import Table
 from nearword.errors import InvalidRequestError
+from nearword.progress import log
+
+T = TypeVar("T")
+
+ID_COLUMNS = ("id", "doc_id", "document_id")
 
 
 class Document(NamedTuple):
-    #: The line's number, counted from 1 through all the files.
+    #: From the id column, or else the number of the line or row, counted from 1 through all the files.
     id: str
     text: str
-    #: What the source says of the document besides its text. A line of plain text has nothing.
+    #: Those of the fields asked for that have a value here, as JSON values.
     fields: Mapping[str, Any]
 
 
 class Corpus:
-    """Text files, folders of them and `-` for standard input: a document for each line that is not blank.
+    """Files, folders of them and `-` for standard input: a document for each line of text or row of a table.
 
-    Only the current line is held in memory. Standard input and pipes can be read only once.
+    `text_field` and `fields` take column names, in a sequence or between commas; several texts are joined.
+    Blank lines are skipped, and so are rows with neither text nor id. Only one batch of rows is held in memory.
+    Standard input and pipes can be read only once.
     """
 
-    def __init__(self, sources: Sequence[Path], *, encoding: str = "utf-8") -> None:
+    def __init__(
+        self,
+        sources: Sequence[Path],
+        *,
+        encoding: str = "utf-8",
+        text_field: str | Sequence[str] | None = None,
+        id_field: str | None = None,
+        fields: str | Sequence[str] = (),
+    ) -> None:
         if not sources:
-            raise InvalidRequestError("no corpus: name a text file, a folder of them, or - for standard input")
-        try:
-            io.TextIOWrapper(io.BytesIO(), encoding=encoding)
-        except LookupError:
-            message = f"--encoding {encoding} is unknown: use a name such as utf-8, utf-16 or cp1252"
-            raise InvalidRequestError(message, param="encoding") from None
+            raise InvalidRequestError("no corpus: name a file, a folder of them, or - for standard input")
+        check_encoding(encoding)
         self.encoding = encoding
+        self.text_fields = _names(text_field or ())
+        self.id_field = id_field
+        self.fields = _names(fields)
         self.files = [path for source in sources for path in find_files(Path(source))]
 
     def __iter__(self) -> Iterator[Document]:
@@ -51,5 +66,64 @@ class Corpus:
 
     def documents(self, advance: Callable[[float], object] = lambda _: None) -> Iterator[Document]:
         """`advance` is told, now and then, how much more of `size` has been read."""
-        lines = chain.from_iterable(read_lines(path, self.encoding, advance) for path in self.files)
-        return (Document(str(number), line, {}) for number, line in enumerate(lines, 1) if line)
+        numbers = count(1)
+
+        def from_lines(lines: Iterator[str]) -> Iterator[Document]:
+            numbered = zip(map(str.strip, lines), numbers, strict=False)
+            return (Document(str(number), line, {}) for line, number in numbered if line)
+
+        return self.read(from_lines, lambda table: self._from_table(table, numbers), ["text"], advance)
+
+    def read(
+        self,
+        from_lines: Callable[[Iterator[str]], Iterable[T]],
+        from_table: Callable[[Table], Iterable[T]],
+        known: Sequence[str],
+        advance: Callable[[float], object],
+    ) -> Iterator[T]:
+        """Each file through the reader for its kind. `known` are the column names that `from_table` looks for."""
+        asked = [*self.text_fields, *filter(None, [self.id_field]), *self.fields]
+
+        def reader(member: Member) -> Iterator[T]:
+            with contents(member, self.encoding, [*known, *asked], tabular=bool(asked)) as found:
+                yield from from_table(found) if isinstance(found, Table) else from_lines(found)
+
+        return chain.from_iterable(read_file(path, reader, advance) for path in self.files)
+
+    def _from_table(self, table: Table, numbers: Iterator[int]) -> Iterator[Document]:
+        id_column = table.require(self.id_field, "--id-field") if self.id_field else table.find(*ID_COLUMNS)
+        text_columns = self._text_columns(table, id_column)
+        unnamed = 0
+        for places, columns, fields in table.batches([*text_columns, *filter(None, [id_column])], self.fields):
+            parts = [table.texts(name, values, places) for name, values in zip(text_columns, columns, strict=False)]
+            texts = parts[0] if len(parts) == 1 else ["\n".join(filter(None, row)) for row in zip(*parts, strict=True)]
+            ids = table.keys(id_column, columns[-1], places) if id_column else [""] * len(places)
+            for key, text, values, place, number in zip(ids, texts, fields, places, numbers, strict=False):
+                if key:
+                    yield Document(key, text, values)
+                elif text and not id_column:
+                    yield Document(str(number), text, values)
+                elif text and self.id_field:
+                    raise table.error(f"no value for --id-field {self.id_field}: fill it in, or remove the row", place)
+                elif text:
+                    # A bare number could be another row's id.
+                    unnamed += 1
+                    yield Document(f"row-{number}", text, values)
+        if unnamed:
+            log.warning(f"{table.label}: rows without an {id_column!r} are called row-1, row-2 and so on: {unnamed:,}")
+
+    def _text_columns(self, table: Table, id_column: str | None) -> list[str]:
+        if self.text_fields:
+            return [table.require(name, "--text-field") for name in self.text_fields]
+        if (text := table.find("text")) is not None:
+            return [text]
+        taken = {"", id_column, *map(table.find, self.fields)}
+        rest = [name for name in table.columns if name not in taken]
+        if len(rest) != 1:
+            raise table.lacks("no column is called 'text'", "--text-field")
+        return rest
+
+
+def _names(given: str | Sequence[str]) -> tuple[str, ...]:
+    names = (name.strip() for part in ([given] if isinstance(given, str) else given) for name in part.split(","))
+    return tuple(dict.fromkeys(filter(None, names)))

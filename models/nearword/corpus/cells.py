@@ -1,0 +1,100 @@
+"""The JSON values that a CSV's cells stand for. A column has one type, which its first cells decide."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import orjson
+
+from nearword.progress import log
+
+_MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"))
+_TRUTHS = {"true": True, "false": False}
+# As numbers these would lose their leading zeros or their last digits.
+_CODE = re.compile(r"0\d+|\d{16,}")
+_PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,14})(\.\d+)?", re.ASCII)
+
+
+class _Notation:
+    """Numbers as a spreadsheet shows them, given its decimal mark."""
+
+    def __init__(self, point: str, grouping: str) -> None:
+        self.point = point
+        whole = rf"0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{grouping} '’\u00a0\u202f]\d{{3}})+"
+        self._pattern = re.compile(
+            rf"([-−+]?)(?:[$€£¥]\s?)?(-?)(?=[{point}]?\d)({whole})?([{point}]\d*)?([eE][-+]?\d+)?(?:\s?[$€£¥])?"
+        )
+
+    def read(self, cell: str) -> float | None:
+        if self.point == "." and (plain := _PLAIN.fullmatch(cell)):
+            return float(cell) if plain[1] else int(cell)
+        if _CODE.fullmatch(cell) or not (match := self._pattern.fullmatch(cell)):
+            return None
+        sign, inner_sign, whole, fraction, exponent = match.groups("")
+        digits = ("-" if sign in ("-", "−") or inner_sign else "") + re.sub(r"\D", "", whole)
+        number = float(f"{digits}.{fraction[1:]}{exponent}")
+        if not math.isfinite(number):
+            return None
+        return number if fraction or exponent or abs(number) > 2**53 else int(number)
+
+
+_POINT, _COMMA = _Notation(".", ","), _Notation(",", ".")
+
+
+class Column:
+    """Turns one column's cells into values, a batch at a time. An empty cell is None."""
+
+    def __init__(self, label: str, *, decimal_comma: bool) -> None:
+        """`decimal_comma` settles a column in which every number reads both ways, as 1,234 does."""
+        self._label = label
+        self._notations = (_COMMA, _POINT) if decimal_comma else (_POINT, _COMMA)
+        self._read: Callable[[str], Any] | None = None
+        self._warned = False
+
+    def values(self, cells: Sequence[str]) -> list[Any]:
+        cells = [cell.strip() for cell in cells]
+        if self._read is None and (sample := [cell for cell in cells if cell.lower() not in _MISSING]):
+            self._read = self._choose(sample)
+        if self._read in (None, str):
+            return [cell or None for cell in cells]
+        values = {cell: self._value(cell) for cell in dict.fromkeys(cells)}
+        return [values[cell] for cell in cells]
+
+    def _value(self, cell: str) -> Any:
+        if self._read and (value := self._read(cell)) is not None:
+            return value
+        if cell.lower() in _MISSING:
+            return None
+        if not self._warned:
+            self._warned = True
+            log.warning(f"{self._label}: {cell[:40]!r} is unlike the rest of the column; such values are kept as text")
+        return cell
+
+    def _choose(self, sample: list[str]) -> Callable[[str], Any]:
+        def share(read: Callable[[str], Any]) -> float:
+            return sum(read(cell) is not None for cell in sample) / len(sample)
+
+        if any(map(_CODE.fullmatch, sample)):
+            return str
+        best, other = sorted(self._notations, key=lambda notation: -share(notation.read))
+        if share(best.read) > 0.5:
+            doubtful = next((cell for cell in sample if best.read(cell) != other.read(cell)), None)
+            if doubtful and share(other.read) == share(best.read) and (best is _COMMA or "," in doubtful):
+                log.warning(
+                    f"{self._label}: reading {doubtful!r} as {best.read(doubtful)}; "
+                    "if that is wrong, save the numbers without thousands separators"
+                )
+            return best.read
+        return next((read for read in (_truth, _list) if share(read) > 0.5), str)
+
+
+def _truth(cell: str) -> bool | None:
+    return _TRUTHS.get(cell.lower())
+
+
+def _list(cell: str) -> Any:
+    try:
+        return orjson.loads(cell) if cell.startswith("[") else None
+    except orjson.JSONDecodeError:
+        return None
