@@ -20,8 +20,11 @@ _BY_QUERY, _BY_LIST = 11, 13
 
 
 class Effort(NamedTuple):
-    """How many lists a search reads, and how many of their entries it passes on to be scored exactly."""
+    """Which lists a search reads, and how many of their entries it passes on to be scored exactly."""
 
+    #: Lists are read if they fall short by no more than this. A fixed count needs a third more for the same recall.
+    margin: float
+    #: How many lists that usually is.
     lists: int
     candidates: int
 
@@ -32,6 +35,8 @@ class Index:
     def __init__(self, part: Part, vectors: Vectors) -> None:
         self._centroids: Floats = part.arrays["centroids"]
         self._radii: Floats = part.arrays["radii"]
+        # The best rows of a loose list lie further above its mean than those of a tight one.
+        self._allowances = 0.5 * np.sqrt(np.maximum(1 - self._radii**2, 0))
         self._parameters: dict[int, Any] = {}
         try:
             self._faiss = _read(part.arrays["faiss"])
@@ -39,27 +44,38 @@ class Index:
             self._faiss = _read(_encode_into_cache(part.arrays, vectors))
         self._padding = self._faiss.d - vectors.dim
 
+    def route(self, queries: Floats) -> tuple[Floats, Floats]:
+        """Per unit query and list: the mean score there, and how far its promise falls short of the tenth best."""
+        # numpy's BLAS is several times as fast as the one that FAISS ships.
+        means = queries @ self._centroids.T
+        means *= self._radii
+        promises = means + self._allowances
+        return means, np.partition(promises, -10)[:, -10, None] - promises
+
     def candidates(self, queries: Floats, effort: Effort, allowed: Mask | None = None) -> NDArray[np.int64]:
         """Rows per unit query, roughly best first, padded with -1. A row may come twice."""
         count = len(queries)
-        # numpy's BLAS is several times as fast as the one that FAISS ships.
-        closeness = queries @ self._centroids.T
-        lists = closeness.argpartition(-effort.lists)[:, -effort.lists :]
-        near = closeness[np.arange(count)[:, None], lists]
+        means, shortfalls = self.route(queries)
+        chosen = shortfalls <= effort.margin
         if count == 1:
             # The best lists go first, so that later ones rarely pass the running threshold.
-            order = near[0].argsort()[::-1]
-            lists, near = lists.take(order, axis=1), near.take(order, axis=1)
-        lists = np.ascontiguousarray(lists)
-        biases = near * self._radii.take(lists)
+            lists = chosen[0].nonzero()[0]
+            lists = lists.take(shortfalls.take(lists).argsort())[None]
+            biases = means.take(lists)
+        else:
+            sizes, places = chosen.sum(axis=1), np.flatnonzero(chosen)
+            filled = np.arange(sizes.max()) < sizes[:, None]
+            lists, biases = np.full(filled.shape, -1), np.zeros(filled.shape, np.float32)
+            lists[filled], biases[filled] = places % len(self._radii), means.take(places)
 
+        width = lists.shape[1]
         if allowed is None:
-            parameters = self._parameters.get(effort.lists)
+            parameters = self._parameters.get(width)
             if parameters is None:
-                parameters = self._parameters[effort.lists] = faiss.SearchParametersIVF(nprobe=effort.lists)
+                parameters = self._parameters[width] = faiss.SearchParametersIVF(nprobe=width)
         else:
             bitmap = np.packbits(allowed, bitorder="little")
-            parameters = faiss.SearchParametersIVF(nprobe=effort.lists, sel=faiss.IDSelectorBitmap(bitmap))
+            parameters = faiss.SearchParametersIVF(nprobe=width, sel=faiss.IDSelectorBitmap(bitmap))
 
         loop = _BY_QUERY if count < 4 else _BY_LIST
         if self._faiss.implem != loop:

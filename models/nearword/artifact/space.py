@@ -49,7 +49,7 @@ class Space:
         table, calibration = parts.get(f"{prefix}neighbors"), parts.get(f"{prefix}calibration")
         self.table = NeighborTable(table) if table else None
         self._efforts: dict[str, list[tuple[int, Effort]]] = {
-            kind: [(entry["k"], Effort(entry["lists"], entry["candidates"])) for entry in entries]
+            kind: [(entry["k"], Effort(entry["margin"], entry["lists"], entry["candidates"])) for entry in entries]
             for kind, entries in (calibration.settings if calibration else {}).items()
         }
 

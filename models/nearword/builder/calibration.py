@@ -20,8 +20,8 @@ _SAMPLES = {10: 384, 32: 192, 100: 128, 300: 32, 1000: 32}
 PROBES = 2 * _SAMPLES[10]
 
 # The promise is 0.99 on any caller's sample, so both figures stand well above it.
-_MISSES = 0.004
-_LOWEST_CHECKED_RECALL = 0.994
+_MISSES = 0.005
+_LOWEST_CHECKED_RECALL = 0.9935
 
 
 def calibrate(space: Space, index: Part, probes: Mapping[Kind, list[Probe]]) -> Part:
@@ -33,7 +33,7 @@ def calibrate(space: Space, index: Part, probes: Mapping[Kind, list[Probe]]) -> 
         for k in _SAMPLES:
             effort = tuning.least_effort(k)
             while effort and (recall := checking.recall(k, effort)) < _LOWEST_CHECKED_RECALL:
-                more = Effort(min(ceil(1.2 * effort.lists), space.list_count), ceil(1.2 * effort.candidates))
+                more = tuning.effort(1.05 * effort.margin + 0.001, ceil(1.2 * effort.candidates))
                 effort = more if tuning.pays(more) else None
             if effort is None:
                 break
@@ -57,7 +57,7 @@ class _Sample:
         self._space, self._probes = space, probes
         self._lists = index.arrays["lists"]
         self._directions: Floats = np.array([probe.query.direction for probe in probes])
-        self._list_ranks = (-(self._directions @ index.arrays["centroids"].T)).argsort().argsort()
+        self._shortfalls = space.index.route(self._directions)[1]
         self._truth: list[Integers] = []
         for k, count in reversed(_SAMPLES.items()):
             batch = probes[len(self._truth) : count]
@@ -65,24 +65,31 @@ class _Sample:
             for probe, (rows, _, _) in zip(batch, hits, strict=True):
                 self._truth.append(np.array([row for row in rows if row not in probe.inputs][:k]))
 
+    def effort(self, margin: float, candidates: int) -> Effort:
+        return Effort(
+            round(margin, 5), round(np.count_nonzero(self._shortfalls <= margin) / len(self._probes)), candidates
+        )
+
     def pays(self, effort: Effort) -> bool:
         return self._space.index_cost(effort) < 0.6 * Scan(self._space, self._probes[0].query, 1).cost
 
     def least_effort(self, k: int) -> Effort | None:
         truths = [truth[:k] for truth in self._truth[: _SAMPLES[k]]]
-        ranks = [own[self._lists[truth]].min(axis=1) for own, truth in zip(self._list_ranks, truths, strict=False)]
-        reached_at = np.concatenate(ranks)
+        pairs = zip(self._shortfalls, truths, strict=False)
+        reached_at = np.concatenate([own[self._lists[truth]].min(axis=1) for own, truth in pairs])
         # A neighbour is missed if its lists are not read or its codes rank too low. Which is cheaper to mend varies.
-        choices = [ceil(np.quantile(reached_at, 1 - share * _MISSES)) + 1 for share in (0.9, 0.75, 0.5, 0.3)]
+        choices = [
+            max(float(np.quantile(reached_at, 1 - share * _MISSES)), 0) + 1e-4 for share in (0.9, 0.75, 0.5, 0.3)
+        ]
         candidates = 8 * k + 200
-        while self.pays(Effort(choices[0], candidates // 4)):
-            places = self._places(k, Effort(choices[-1], candidates))
+        while self.pays(self.effort(choices[0], candidates // 4)):
+            places = self._places(k, self.effort(choices[-1], candidates))
             efforts = []
-            for lists in choices:
-                needed = np.quantile(np.where(reached_at < lists, places, candidates), 1 - _MISSES, method="higher")
+            for margin in choices:
+                needed = np.quantile(np.where(reached_at < margin, places, candidates), 1 - _MISSES, method="higher")
                 if needed < candidates:
                     # Every row may come twice, and so may a query's own three words.
-                    efforts.append(Effort(lists, max(int(needed) + 1, 2 * (k + 3))))
+                    efforts.append(self.effort(margin, max(int(needed) + 1, 2 * (k + 3))))
             if efforts:
                 cheapest = min(efforts, key=self._space.index_cost)
                 return cheapest if self.pays(cheapest) else None

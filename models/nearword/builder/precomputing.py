@@ -13,7 +13,7 @@ from nearword.progress import step
 from nearword.query.scans import Query, Scan, execute
 
 _WIDTH = 32
-_MOST_WORDS = 50_000
+_MOST_WORDS = 150_000
 #: In `Scan.cost`'s microseconds, not by the clock, so that a build gives the same model on any machine.
 _BUDGET = 40e6
 
@@ -27,12 +27,12 @@ def precompute(space: Space, index: Part | None) -> Part | None:
         effort = None
         if calibrated := space.effort(word_kind(row), _WIDTH):
             # Wider than a live search, since filters are answered from the table's tail.
-            lists, candidates = calibrated[1]
-            effort = Effort(min(ceil(1.25 * lists), space.list_count), ceil(1.25 * candidates))
+            margin, lists, candidates = calibrated[1]
+            effort = Effort(1.05 * margin, lists, ceil(1.2 * candidates))
         return Scan(space, Query(word_kind(row), vectors.units(slice(row, row + 1))[0]), _WIDTH + 1, effort)
 
-    # The table is never more than a quarter of the vectors' size.
-    room = len(vectors) * vectors.dim * np.dtype(vectors.dtype).itemsize // (4 * 8 * _WIDTH)
+    # The table is never more than half of the vectors' size.
+    room = len(vectors) * vectors.dim * np.dtype(vectors.dtype).itemsize // (2 * 8 * _WIDTH)
     size = min(len(vectors), _MOST_WORDS, room)
     size = min(size, int(_BUDGET / scan(max(size - 1, 0)).cost))
     rows, scores = np.zeros((size, _WIDTH), np.int32), np.zeros((size, _WIDTH), np.float32)

@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 from itertools import compress
+from math import inf
 
 from nearword.artifact.index import Effort
 from nearword.artifact.space import Space
@@ -45,7 +46,8 @@ def _shortcuts(thorough: Scan, k: int) -> list[Scan]:
     # A filter may reject the very lists that a search would read, so it never narrows a partial search.
     # Either the answer lies within a deeper unfiltered search, whose recall is known, or every list is read.
     scans = []
-    every_list = Scan(space, query, thorough.depth, Effort(space.list_count, 2 * calibrated[1].candidates), subset)
+    everywhere = Effort(inf, space.list_count, 2 * calibrated[1].candidates)
+    every_list = Scan(space, query, thorough.depth, everywhere, subset)
     if query.product is None and every_list.cost < thorough.cost:
         scans.append(every_list)
     if deeper := space.effort(query.kind, 1.5 * k * len(space.vectors) / max(subset.count, 1)):
