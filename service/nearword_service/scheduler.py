@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from time import perf_counter
 from typing import TypeVar
 
 from nearword.query.plans import Plan
@@ -17,6 +18,7 @@ _LONGEST_ON_LOOP = 1000
 _MOST_PER_TURN = 40_000
 _MOST_QUEUED = 1_000_000
 _MOST_JOBS_PER_THREAD = 64
+_LONGEST_GATHERING = 0.003  # seconds
 
 
 def overloaded() -> HttpError:
@@ -24,13 +26,14 @@ def overloaded() -> HttpError:
 
 
 class Scheduler:
-    """The scans that arrive in one turn of the loop run as one batch, which halves their cost and adds no wait."""
+    """Scans run as one batch once a turn of the loop brings no more, which halves their cost and never idles."""
 
     def __init__(self, threads: int) -> None:
         self._pool = ThreadPoolExecutor(threads, "nearword")
         self._free_jobs = threads * _MOST_JOBS_PER_THREAD
         self._short: _Waiting = []
         self._short_cost = 0.0
+        self._arrivals = 0
         self._long: _Waiting = []
         self._long_cost = 0.0
         self._long_runner: asyncio.Task[None] | None = None
@@ -50,6 +53,7 @@ class Scheduler:
             self._free_jobs += 1
 
     async def drive(self, plan: Plan[T]) -> T:
+        self._arrivals += 1
         try:
             scan = next(plan)
             while True:
@@ -65,7 +69,7 @@ class Scheduler:
             if self._short_cost > _MOST_PER_TURN:
                 raise overloaded()
             if not self._short:
-                loop.call_soon(self._run_short)
+                loop.call_soon(self._run_short, perf_counter() + _LONGEST_GATHERING, -1)
             self._short.append((scan, future))
             self._short_cost += cost
         else:
@@ -76,7 +80,11 @@ class Scheduler:
             self._long_runner = self._long_runner or loop.create_task(self._run_long())
         return future
 
-    def _run_short(self) -> None:
+    def _run_short(self, deadline: float, seen: int) -> None:
+        # Requests that need no scan count too: while they are being answered, others that do are on their way.
+        if self._arrivals != seen and perf_counter() < deadline:
+            asyncio.get_running_loop().call_soon(self._run_short, deadline, self._arrivals)
+            return
         waiting, self._short, self._short_cost = self._short, [], 0
         _settle(waiting, _attempt(waiting))
 

@@ -39,6 +39,7 @@ def serve(
     import uvicorn
 
     from nearword_service.app import Application
+    from nearword_service.protocol import JoinedWrites
     from nearword_service.sources import model_locations
 
     settings = settings or Settings()
@@ -52,6 +53,7 @@ def serve(
             application if settings.workers == 1 else f"{__name__}:worker",
             factory=settings.workers > 1,
             workers=settings.workers,
+            http=JoinedWrites,
             ws="none",
             lifespan="on",
             log_config=None,
