@@ -15,7 +15,7 @@ MODELS = {
     "bpe": lambda: models.BPE({"?": 0, "ab": 1, "c": 2, "a": 3, "b": 4}, [("a", "b")], unk_token="?"),
     "bpe without unknown": lambda: models.BPE({"a": 0, "ab": 1, "c": 2, "b": 3}, [("a", "b")], dropout=0.9),
     "unigram": lambda: models.Unigram([("<unk>", 0), ("ab", -1), ("c", -2)], 0),
-    "unigram without unknown": lambda: models.Unigram([("z", -3), ("ab", -1), ("c", -2)]),
+    "unigram without unknown": lambda: models.Unigram([("a", -3), ("ab", -1), ("c", -2), ("b", -3)]),
 }
 
 
