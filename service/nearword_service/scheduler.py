@@ -18,7 +18,7 @@ _LONGEST_ON_LOOP = 1000
 _MOST_PER_TURN = 40_000
 _MOST_QUEUED = 1_000_000
 _MOST_JOBS_PER_THREAD = 64
-_LONGEST_GATHERING = 0.003  # seconds
+_LONGEST_GATHERING = 0.005  # seconds
 
 
 def overloaded() -> HttpError:

@@ -15,7 +15,7 @@ from nearword.query.scans import Query, Scan, execute
 _WIDTH = 32
 _MOST_WORDS = 150_000
 #: In `Scan.cost`'s microseconds, not by the clock, so that a build gives the same model on any machine.
-_BUDGET = 40e6
+_BUDGET = 70e6
 
 
 def precompute(space: Space, index: Part | None) -> Part | None:
