@@ -11,9 +11,11 @@ from nearword.progress import log
 
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"))
 _TRUTHS = {"true": True, "false": False}
-# As numbers these would lose their leading zeros or their last digits.
-_CODE = re.compile(r"0\d+|\d{16,}")
+# As numbers these would lose their leading zeros, their last digits or a telephone's plus.
+_CODE = re.compile(r"0\d+|\d{16,}|\+\d{10,}")
 _PLAIN = re.compile(r"-?(?:0|[1-9]\d{0,14})(\.\d+)?", re.ASCII)
+_ACCOUNTANTS_MINUS = re.compile(r"\((.+)\)|(.+)-")
+_NARROW = str.maketrans("０１２３４５６７８９．，－＋−", "0123456789.,-+-")
 
 
 class _Notation:
@@ -23,20 +25,23 @@ class _Notation:
         self.point = point
         whole = rf"0|[1-9]\d*|[1-9]\d{{0,2}}(?:[{grouping} '’\u00a0\u202f]\d{{3}})+"
         self._pattern = re.compile(
-            rf"([-−+]?)(?:[$€£¥]\s?)?(-?)(?=[{point}]?\d)({whole})?([{point}]\d*)?([eE][-+]?\d+)?(?:\s?[$€£¥])?"
+            rf"([-+]?)(?:[$€£¥]\s?)?(-?)(?=[{point}]?\d)({whole})?([{point}]\d*)?([eE][-+]?\d+)?(?:\s?[$€£¥])?"
         )
 
     def read(self, cell: str) -> float | None:
         if self.point == "." and (plain := _PLAIN.fullmatch(cell)):
             return float(cell) if plain[1] else int(cell)
+        cell = cell.translate(_NARROW)
+        if negative := _ACCOUNTANTS_MINUS.fullmatch(cell):
+            cell = f"-{negative[1] or negative[2]}"
         if _CODE.fullmatch(cell) or not (match := self._pattern.fullmatch(cell)):
             return None
         sign, inner_sign, whole, fraction, exponent = match.groups("")
-        digits = ("-" if sign in ("-", "−") or inner_sign else "") + re.sub(r"\D", "", whole)
+        digits = ("-" if "-" in (sign, inner_sign) else "") + re.sub(r"\D", "", whole)
         number = float(f"{digits}.{fraction[1:]}{exponent}")
         if not math.isfinite(number):
             return None
-        return number if fraction or exponent or abs(number) > 2**53 else int(number)
+        return int(number) if number.is_integer() and abs(number) < 2**53 else number
 
 
 _POINT, _COMMA = _Notation(".", ","), _Notation(",", ".")
@@ -87,6 +92,11 @@ class Column:
                 )
             return best.read
         return next((read for read in (_truth, _list) if share(read) > 0.5), str)
+
+
+def spells_numbers(values: Sequence[Any]) -> bool:
+    """Whether `values` are all strings that a CSV's column would give as numbers."""
+    return bool(values) and all(isinstance(value, str) and _PLAIN.fullmatch(value) for value in values)
 
 
 def _truth(cell: str) -> bool | None:

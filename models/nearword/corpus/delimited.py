@@ -6,6 +6,7 @@ from collections import Counter, deque
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, islice
+from typing import Any
 
 from nearword.corpus.cells import Column
 from nearword.corpus.table import Batch, Table, batched, records, simplified
@@ -110,14 +111,14 @@ class Delimited(Table):
             place += len(taken)
 
 
-def _reader(lines: Iterable[str], delimiter: str, *, strict: bool) -> "csv.Reader":
+def _reader(lines: Iterable[str], delimiter: str, *, strict: bool) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
 def _layout(head: list[str], delimiters: str, known: Collection[str]) -> tuple[str, int, int]:
     """The delimiter, how many lines come before the column names, and how many columns there are."""
     first = next((number for number, line in enumerate(head) if line.strip()), 0)
-    best, best_score = ("," if "," in delimiters else delimiters, first, 1), (False, 0.0, 0)
+    best, best_score = ("," if "," in delimiters else delimiters, first, 1), (0.0, 0)
     if not head or simplified(head[first].strip().strip('"')) in known:
         return best
     for delimiter in delimiters:
@@ -132,7 +133,8 @@ def _layout(head: list[str], delimiters: str, known: Collection[str]) -> tuple[s
             # A title fills a cell or two, even where a spreadsheet has padded it to the table's width.
             named = len(row) > 1 and any(simplified(cell) in known for cell in row)
             if named or (count > usual / 2 and len(row) >= usual):
-                score = (named, widths[width] / len(rows) - start / _SAMPLE_LINES, width)
+                # Further down, a known name proves little: a list of tags in a cell can hold one too.
+                score = (widths[width] / len(rows) - start / _SAMPLE_LINES + named * (start == first), width)
                 if score > best_score and (named or widths[width] >= len(rows) / 2):
                     best, best_score = (delimiter, start, len(row)), score
                 break

@@ -13,7 +13,8 @@ from nearword.progress import log
 
 T = TypeVar("T")
 
-ID_COLUMNS = ("id", "doc_id", "document_id")
+_ID_COLUMNS = ("id", "doc_id", "document_id")
+_TOTALS = frozenset(("Total", "TOTAL", "Totals", "Grand Total", "Subtotal"))
 
 
 class Document(NamedTuple):
@@ -91,15 +92,18 @@ class Corpus:
         return chain.from_iterable(read_file(path, reader, advance) for path in self.files)
 
     def _from_table(self, table: Table, numbers: Iterator[int]) -> Iterator[Document]:
-        id_column = table.require(self.id_field, "--id-field") if self.id_field else table.find(*ID_COLUMNS)
+        id_column = table.require(self.id_field, "--id-field") if self.id_field else table.find(*_ID_COLUMNS)
         text_columns = self._text_columns(table, id_column)
-        unnamed = 0
+        unnamed, has_text = 0, False
         for places, columns, fields in table.batches([*text_columns, *filter(None, [id_column])], self.fields):
             parts = [table.texts(name, values, places) for name, values in zip(text_columns, columns, strict=False)]
             texts = parts[0] if len(parts) == 1 else ["\n".join(filter(None, row)) for row in zip(*parts, strict=True)]
+            has_text = has_text or any(texts)
             ids = table.keys(id_column, columns[-1], places) if id_column else [""] * len(places)
             for key, text, values, place, number in zip(ids, texts, fields, places, numbers, strict=False):
-                if key:
+                if not text and key in _TOTALS:
+                    log.warning(f"{table.label}, {table.unit} {place}: skipped a row of totals")
+                elif key:
                     yield Document(key, text, values)
                 elif text and not id_column:
                     yield Document(str(number), text, values)
@@ -109,6 +113,8 @@ class Corpus:
                     # A bare number could be another row's id.
                     unnamed += 1
                     yield Document(f"row-{number}", text, values)
+        if not has_text:
+            log.warning(f"{table.label}: no row has any text in {', '.join(map(repr, text_columns))}")
         if unnamed:
             log.warning(f"{table.label}: rows without an {id_column!r} are called row-1, row-2 and so on: {unnamed:,}")
 
@@ -121,6 +127,8 @@ class Corpus:
         rest = [name for name in table.columns if name not in taken]
         if len(rest) != 1:
             raise table.lacks("no column is called 'text'", "--text-field")
+        if len(table.columns) > 1:
+            log.warning(f"{table.label}: reading the column {rest[0]!r} as the text; --text-field chooses another")
         return rest
 
 

@@ -7,7 +7,9 @@ from typing import Any
 
 import orjson
 
+from nearword.corpus.cells import spells_numbers
 from nearword.corpus.table import Batch, Table, batched
+from nearword.progress import log
 
 _Record = tuple[int, dict[str, Any]]
 
@@ -26,16 +28,24 @@ class JsonLines(Table):
         # A rare key may first show far into the file, so only the end tells that a field is misspelt.
         unseen = {name for name in fields or () if self.find(name) is None}
         keys = [(name, self.find(name) or name) for name in fields or ()]
-        for batch in self._batches:
+        for number, batch in enumerate(self._batches):
             places, rows = zip(*batch, strict=True)
             unseen = {name for name in unseen if not any(name in row for row in rows)}
             if fields is None:
                 found = [{k: v for k, v in row.items() if v is not None and k not in verbatim} for row in rows]
             else:
                 found = [{name: value for name, key in keys if (value := row.get(key)) is not None} for row in rows]
+            if number == 0:
+                self._mention_quoted_numbers(found)
             yield Batch(places, [[row.get(name) for row in rows] for name in verbatim], found)
         if unseen:
             raise self.lacks(f"no column {min(unseen)!r}", "--fields")
+
+    def _mention_quoted_numbers(self, rows: list[dict[str, Any]]) -> None:
+        """JSON says what is a string, so these stay strings, but a range would silently match none of them."""
+        for name in dict.fromkeys(chain.from_iterable(rows)):
+            if spells_numbers([row[name] for row in rows if name in row]):
+                log.warning(f"{self.label}: {name!r} holds numbers in quotes; remove the quotes to filter by range")
 
     def _records(self, lines: Iterator[str]) -> Iterator[_Record]:
         for number, line in enumerate(lines, 1):

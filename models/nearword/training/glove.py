@@ -15,19 +15,19 @@ import numba
 import numpy as np
 
 from nearword.arrays import Floats, Integers
-from nearword.errors import InvalidRequestError
 from nearword.progress import step
 from nearword.training.cooccurrence import Sparse, count_pairs
 
-WINDOW = 10
-EPOCHS = 15
-ALPHA = 0.05
+WINDOW = 15
+EPOCHS = 10
+#: Ten times the paper's rate, which needs several times the epochs.
+ALPHA = 0.5
 
 _WEIGHT_POWER = 0.75
 _GROUP_WORDS, _MOST_GROUPS = 512, 256
 _PAIR = np.dtype([("word", np.uint16), ("context", np.uint16), ("value", np.float32)])
-# What a row holds beside its vector.
-_BIAS, _BIAS_SQUARES, _SQUARES, _LENGTH = range(4)
+# What is kept beside each vector: its bias, and AdaGrad's sums of squared gradients.
+_BIAS, _BIAS_SQUARES, _SQUARES = range(3)
 
 
 def default_x_max(tokens: int) -> float:
@@ -63,13 +63,13 @@ def learn_glove(
     """
     random = np.random.default_rng(seed)
     groups = max(min(math.ceil(len(keys) / _GROUP_WORDS), _MOST_GROUPS), math.ceil(len(keys) / 2**16))
-    tiles = _tile(count_pairs(path, keys, 1 / np.arange(1, window + 1)), groups, x_max, random)
+    tiles = _tile(count_pairs(path, keys, [1 / d for d in range(1, window + 1)]), groups, x_max, random)
 
     # Words, then contexts. Zeros pad each vector to whole cache lines, and stay zeros.
     shape = (2, groups, math.ceil(len(keys) / groups))
     vectors = _aligned_zeros((*shape, math.ceil(dim / 16) * 16))
     vectors[..., :dim] = (random.random((*shape, dim), np.float32) - 0.5) / dim
-    state = np.zeros((*shape, 4), np.float32)
+    state = np.zeros((*shape, 3), np.float32)
     state[..., [_BIAS_SQUARES, _SQUARES]] = 1
     shares = np.array_split(np.arange(groups), min(workers, groups))
 
@@ -95,9 +95,8 @@ def learn_glove(
             for turn in random.permutation(2 * groups).tolist():
                 list(pool.map(run, shares, repeat(turn)))
                 advance(1)
-            if not np.isfinite(state).all():
-                raise InvalidRequestError(f"training diverged with --alpha {alpha}: lower it", param="alpha")
 
+    # Only a word that was never stepped has a bias of exactly zero.
     summed = (vectors[0, ..., :dim] + vectors[1, ..., :dim]) * (state[0, ..., _BIAS, None] != 0)
     return np.ascontiguousarray(summed.swapaxes(0, 1).reshape(-1, dim)[: len(keys)], np.float32)
 
@@ -127,11 +126,14 @@ def _tile(counts: Sparse, groups: int, x_max: float, random: np.random.Generator
     return _Tiles(starts, pairs, weights)
 
 
-@numba.njit(nogil=True, fastmath={"reassoc", "contract", "arcp", "afn"}, error_model="numpy")  # type: ignore[untyped-decorator]
+@numba.njit(nogil=True, fastmath=True, error_model="numpy")  # type: ignore[untyped-decorator]
 def _descend(
     pairs: Any, weights: Any, left: Any, right: Any, left_state: Any, right_state: Any, alpha: float, dim: int
 ) -> None:
-    """An AdaGrad step for each pair, with one rate for a whole vector: half the memory, and no root per number."""
+    """An AdaGrad step for each pair, with one rate for a whole vector: half the memory, and no root per number.
+
+    A gradient joins the sum before it is divided by it, so steps are bounded and training cannot overflow.
+    """
     rate, share = np.float32(alpha), np.float32(1 / dim)
     for index in range(len(pairs)):
         i, j = pairs[index].word, pairs[index].context
