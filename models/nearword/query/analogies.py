@@ -14,6 +14,7 @@ _KINDS: dict[AnalogyMethod, tuple[Kind, Kind]] = {
     "3cosadd": ("3cosadd", "3cosadd_rare"),
     "3cosmul": ("3cosmul", "3cosmul_rare"),
 }
+_SAME_DIRECTION = 0.982
 
 
 def analogy_query(
@@ -34,6 +35,21 @@ def analogy_query(
     if (length := _length(direction)) <= 1e-5:
         raise EmptyQueryError("The positive and negative words cancel out. Change one of them.")
     return Query(kind, direction / length)
+
+
+def redirected(space: Space, query: Query, answers: Sequence[int]) -> Query | None:
+    """A product's query along its gradient at the answers found, if that is far from the direction that found them.
+
+    The few such queries hold half of all that the index misses.
+    """
+    if query.product is None:
+        return None
+    factors, positives = query.product
+    slopes = (1 / (1.000001 + space.vectors.cosines(factors, np.array(answers)))).sum(axis=1)
+    slopes[positives:] *= -1
+    direction = slopes @ factors
+    direction /= _length(direction)
+    return query._replace(direction=direction) if direction @ query.direction < _SAME_DIRECTION else None
 
 
 def _length(vector: Floats) -> float:

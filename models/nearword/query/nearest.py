@@ -1,11 +1,13 @@
 """Choosing the cheapest route to the nearest rows that keeps the calibrated recall."""
 
 from collections.abc import Set
+from dataclasses import replace
 from itertools import compress
 from math import inf
 
 from nearword.artifact.index import Effort
 from nearword.artifact.space import Space
+from nearword.query.analogies import redirected
 from nearword.query.plans import Plan
 from nearword.query.scans import Hits, Query, Scan, Subset
 
@@ -29,8 +31,11 @@ def nearest(space: Space, query: Query, k: int, skip: Set[int], subset: Subset |
     thorough = Scan(space, query, k + len(skip), None, subset)
     if not exact:
         for scan in _shortcuts(thorough, k + max(len(skip) - _INPUTS, 0)):
-            hits = _keep((yield scan), k, skip, None if scan.subset else subset)
+            rest = None if scan.subset else subset
+            hits = _keep((yield scan), k, skip, rest)
             if len(hits.rows) == k:
+                if better := redirected(space, query, hits.rows):
+                    return _merged(hits, _keep((yield replace(scan, query=better)), k, skip, rest))
                 return hits
     return _keep((yield thorough), k, skip, None)
 
@@ -57,6 +62,12 @@ def _shortcuts(thorough: Scan, k: int) -> list[Scan]:
         ):
             scans.insert(0, unfiltered)
     return scans
+
+
+def _merged(first: Hits, second: Hits) -> Hits:
+    scores = dict(zip(second.rows + first.rows, second.scores + first.scores, strict=True))
+    rows = sorted(scores, key=lambda row: (-scores[row], row))[: len(first.rows)]
+    return Hits(rows, [scores[row] for row in rows], False)
 
 
 def _keep(hits: Hits, k: int, skip: Set[int], subset: Subset | None) -> Hits:
