@@ -10,7 +10,13 @@ from typing import Any
 from nearword.artifact import files
 from nearword.artifact.manifest import FILE_NAME, VERSION_PATTERN, Manifest
 from nearword.artifact.part import Part
-from nearword.errors import ArtifactError, UnknownModelError, UnknownVersionError
+from nearword.errors import ArtifactError, NearwordError, UnknownModelError, UnknownVersionError
+
+
+class StoreUnavailableError(NearwordError):
+    """An object store that cannot be reached, or that refuses. The model in it may well be sound."""
+
+    code = "store_unavailable"
 
 
 def is_version(text: str) -> bool:
@@ -53,6 +59,9 @@ class Store(ABC):
     def check_writable(self) -> None:  # noqa: B027
         """Raise now if `add` is sure to fail."""
 
+    def release(self, version: str) -> None:  # noqa: B027
+        """Free the disk that `fetch` took for `version`. Models that are open keep working; a folder has no copy."""
+
     def versions(self) -> list[str]:
         """Oldest first."""
         found = [name for name in self.folders() if is_version(name)]
@@ -80,9 +89,9 @@ class Store(ABC):
             raise ArtifactError(f"{self.location}@{version}: holds {manifest.version}. Give the folder that name.")
         return manifest
 
-    def verify(self, version: str | None = None) -> Manifest:
+    def verify(self, version: str | None = None, *, served_only: bool = False) -> Manifest:
         manifest = self.manifest(version)
-        files.check(self.fetch(manifest, served_only=False), manifest, thorough=True, served_only=False)
+        files.check(self.fetch(manifest, served_only=served_only), manifest, thorough=True, served_only=served_only)
         return manifest
 
     def promote(self, version: str) -> None:

@@ -14,8 +14,9 @@ from nearword.progress import log
 # Name, function and summary. The summary is here so that `--help` need not import every command.
 _COMMANDS = {
     "Build": [
-        ("import", "importing:import_model", "Build a model from a vector file or from another model."),
+        ("import", "importing:import_model", "Build a model from a vector file, a hub model or another model."),
         ("train", "training:train", "Train a model on a corpus."),
+        ("export", "exporting:export", "Write a model's keys and vectors for another tool."),
     ],
     "Ask": [
         ("neighbors", "queries:neighbors", "List the words nearest to a word."),
@@ -52,7 +53,7 @@ def create_app() -> App:
 
 
 def run(app: App, arguments: Sequence[str] | None = None) -> int:
-    handler = logging.StreamHandler(sys.stderr)
+    handler, level = logging.StreamHandler(sys.stderr), log.level
     log.addHandler(handler)
     log.setLevel(logging.INFO)
     try:
@@ -75,6 +76,7 @@ def run(app: App, arguments: Sequence[str] | None = None) -> int:
         return _fail("Out of memory. Try --max-words, a smaller --dim or a larger machine.")
     finally:
         log.removeHandler(handler)
+        log.setLevel(level)
     return 0
 
 

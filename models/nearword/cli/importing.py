@@ -5,10 +5,12 @@ from pathlib import Path
 
 from nearword.artifact.artifact import Artifact
 from nearword.artifact.locations import locate
+from nearword.artifact.remote import is_url
 from nearword.builder.embeddings import Embeddings
 from nearword.builder.sources import embeddings_of
 from nearword.cli.building import Building
 from nearword.cli.parameters import TextEncoding
+from nearword.formats.pretrained import HUB, read_pretrained
 from nearword.formats.reading import read_vectors
 
 
@@ -20,27 +22,46 @@ def import_model(
     encoding: TextEncoding = "utf-8",
     member: str | None = None,
     trust_pickle: bool = False,
+    words: Path | None = None,
+    id_field: str | None = None,
+    vector_field: str | None = None,
 ) -> None:
-    """Build a model from a vector file or from another model.
+    """Build a model from a vector file, a hub model or another model.
 
     Parameters
     ----------
     source
-        A word2vec, GloVe, fastText, CSV or gensim file, compressed or not, or a model.
+        A word2vec, GloVe, fastText, CSV, Parquet, `.npy` or gensim file; `hf:OWNER/NAME`, or a folder with
+        `model.safetensors` and `tokenizer.json`; or a model.
     member
         Which file of a zip archive to read.
     trust_pickle
         Read a gensim file. It is a pickle, so loading it runs any code that it holds.
+    words
+        The keys of a `.npy` file or another table of bare numbers, one to a line.
+    id_field
+        The column of a Parquet file that holds the keys.
+    vector_field
+        The column of a Parquet file that holds the vectors.
     """
 
     def read() -> Embeddings:
         store, version = locate(source)
-        if store.folders():
+        if is_url(source) or store.folders():
             manifest = store.manifest(version)
             embeddings = embeddings_of(Artifact.open(store, manifest, verify=True), manifest, building.max_words)
+        elif source.startswith(HUB) or Path(source).is_dir():
+            embeddings = read_pretrained(source, max_words=building.max_words)
         else:
             embeddings = read_vectors(
-                Path(source), encoding=encoding, member=member, trust_pickle=trust_pickle, max_words=building.max_words
+                Path(source),
+                encoding=encoding,
+                member=member,
+                trust_pickle=trust_pickle,
+                max_words=building.max_words,
+                words=words,
+                id_field=id_field,
+                vector_field=vector_field,
             )
         if building.language:
             embeddings.tokenizer = replace(embeddings.tokenizer, language=building.language)

@@ -57,9 +57,10 @@ def promote(model: Annotated[str, Parameter(help="`FOLDER@VERSION`.")], /) -> No
     store, version = locate(model)
     if version is None:
         raise InvalidRequestError(
-            f"Name a version, as {model}@VERSION. It has: {', '.join(store.versions()) or 'none'}."
+            f"Name a version, as {store.location}@VERSION. It has: {', '.join(store.versions()) or 'none'}."
         )
-    Model(store, version, verify=True)
+    store.verify(version, served_only=True)
+    Model(store, version)
     store.promote(version)
     log.info("%s is now at %s.", store.name, version)
 

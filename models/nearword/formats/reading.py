@@ -6,12 +6,14 @@ from pathlib import Path
 
 from nearword.builder.embeddings import Embeddings
 from nearword.errors import InputError
-from nearword.formats import fasttext_binary, gensim_pickle, text, word2vec_binary
+from nearword.formats import fasttext_binary, gensim_pickle, keyless, parquet, text, word2vec_binary
 from nearword.formats.source import Options, Source, open_source
 
 #: A test of the file's first bytes, and its reader. The first that fits wins, and text is what remains.
 _READERS: list[tuple[Callable[[bytes], bool], Callable[[Source], Embeddings]]] = [
     (lambda head: head.startswith(fasttext_binary.MAGIC), fasttext_binary.read),
+    (lambda head: head.startswith(keyless.MAGIC), keyless.read_npy),
+    (lambda head: head.startswith(parquet.MAGIC), parquet.read),
     (gensim_pickle.recognizes, gensim_pickle.read),
     (word2vec_binary.recognizes, word2vec_binary.read),
 ]
@@ -26,8 +28,7 @@ _REFUSALS = {
     rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:': "is JSON; export the vectors as CSV or word2vec text",
     rb"(?s).{257}ustar[\0 ]": "is a tar archive; unpack it and import the vector file in it",
     rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "is packed with 7-Zip, RAR or Zstandard; unpack it first",
-    rb"\x93NUMPY": "is a NumPy array, which has no keys; if gensim saved it, import the file beside it without .npy",
-    rb"PAR1\x15": "is a Parquet file; export the vectors as CSV or word2vec text",
+    rb'(?s).{4}\0{4}\{\s*"': "is a safetensors file; import its folder, which must also hold tokenizer.json",
 }
 
 
@@ -38,8 +39,13 @@ def read_vectors(
     member: str | None = None,
     trust_pickle: bool = False,
     max_words: int | None = None,
+    words: Path | None = None,
+    id_field: str | None = None,
+    vector_field: str | None = None,
 ) -> Embeddings:
     """The vectors in `source`, or its first `max_words`. `member` picks one file of a zip.
+
+    `words` lists the keys of a table of bare numbers. `id_field` and `vector_field` pick columns of a Parquet file.
 
     Raises `InputError` for a file that cannot be read as it stands. What was skipped or mended is logged as a warning.
     """
@@ -50,8 +56,14 @@ def read_vectors(
     except (LookupError, ValueError) as error:
         raise InputError(f"--encoding {encoding!r} is unknown; try utf-8 or cp1252", param="encoding") from error
 
-    with open_source(source, Options(encoding, member, trust_pickle, max_words)) as file:
-        embeddings = _reader(file)(file)
+    options = Options(encoding, member, trust_pickle, max_words, words, id_field, vector_field)
+    with open_source(source, options) as file:
+        read = _reader(file)
+        if words and read not in (keyless.read_npy, keyless.read_text):
+            raise file.error("has its own keys; leave out --words")
+        if (id_field or vector_field) and read is not parquet.read:
+            raise file.error("is not a Parquet file; leave out --id-field and --vector-field")
+        embeddings = read(file)
     embeddings.origin = {"source": file.name} | embeddings.origin
     return embeddings
 
@@ -63,4 +75,4 @@ def _reader(file: Source) -> Callable[[Source], Embeddings]:
     for start, problem in _REFUSALS.items():
         if re.match(start, file.head):
             raise file.error(problem)
-    return text.read
+    return keyless.read_text if file.options.words else text.read

@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 
+from nearword.formats.columns import KEY_NAMES, STRAY_NAMES
 from nearword.formats.header import Header
 from nearword.formats.keys import quote
 from nearword.formats.layout import FRACTION, NUMBER, SPACE, TAB, Layout, cells, unquote
@@ -13,7 +14,7 @@ from nearword.formats.table import MOST_DIMENSIONS
 _SAMPLE = 40
 _LONGEST_PREAMBLE = 12
 _SEPARATORS = (SPACE, TAB, b";", b"|", b",")  # a tie goes to the earlier, so `a 0,5` has a decimal comma
-_KEY_COLUMNS = frozenset(b"word words token tokens term key id item item_id index name label vocab".split())
+_KEY_COLUMNS = frozenset(map(str.encode, KEY_NAMES))
 _MISSING = (b"", b"NA", b"N/A", b"#N/A", b"NULL", b"null", b"None")
 
 
@@ -83,6 +84,8 @@ def sniff(source: Source, lines: list[bytes]) -> Sniffed:
     if not header:
         layout = _columns(layout, names, rows)
     _check_keys(source, layout, header, rows)
+    if names:
+        _check_names(source, names, layout.dim)
     points = any(b"." in cell for row in rows for cell in row.cells[1:][-layout.dim :])
     return Sniffed(replace(layout, decimal_comma=not points), header, rows[0].number - 1)
 
@@ -202,11 +205,22 @@ def _check_keys(source: Source, layout: Layout, header: Header | None, rows: lis
             place,
         )
     tails = [fields[-1].split()[-1:] or [b""] for fields in leading]
-    if all(FRACTION.fullmatch(tail) for (tail,) in tails):
+    # Under a header the width is certain, so keys such as the diagnosis code 250.01 are only keys.
+    if not header and all(FRACTION.fullmatch(tail) for (tail,) in tails):
         raise source.error(
-            f"has {quote(leading[0][-1])} for a key; start each line with its key, and use one separator throughout",
+            f"has {quote(leading[0][-1])} for a key; start each line with its key, and use one separator throughout, "
+            "or name a word list with --words",
             place,
         )
+
+
+def _check_names(source: Source, names: _Line, dim: int) -> None:
+    for name in map(unquote, names.cells[-dim:]):
+        if name.decode("latin-1").lower() in STRAY_NAMES:
+            raise source.error(
+                f"the column {quote(name)} would be read as a dimension; keep only the key and the vector",
+                f"line {names.number}",
+            )
 
 
 def _is_number(cell: bytes) -> bool:

@@ -36,6 +36,10 @@ class Options:
     member: str | None = None
     trust_pickle: bool = False
     max_words: int | None = None
+    #: The keys of a table that has none.
+    words: Path | None = None
+    id_field: str | None = None
+    vector_field: str | None = None
 
 
 class Source:
@@ -147,7 +151,9 @@ def open_source(path: Path, options: Options) -> Iterator[Source]:
         try:
             file = stack.enter_context(path.open("rb"))
         except OSError as error:
-            raise InputError(f"{path}: {error.strerror}; give the path of a readable vector file") from error
+            raise InputError(
+                f"{path}: {error.strerror}; give the path of a readable vector file or word list"
+            ) from error
         source = Source(path, options, file, stack)
         with step(f"Reading {source.name}", None if options.max_words else source.stored_size) as source.advance:
             yield source

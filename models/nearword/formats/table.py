@@ -1,6 +1,9 @@
 """A float32 table that grows as rows arrive, because a header's row count cannot be trusted with memory."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
 from nearword.arrays import Floats
 from nearword.artifact.vectors import blocks
@@ -20,6 +23,12 @@ class Table:
 
     def finish(self) -> Floats:
         return np.frombuffer(self._bytes, np.float32).reshape(-1, self.dim)
+
+
+def as_float32(values: NDArray[Any]) -> Floats:
+    """A value too large for float32 becomes infinite, for `first_not_finite` to find."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        return values.astype(np.float32, copy=False)
 
 
 def first_not_finite(rows: Floats) -> int | None:

@@ -9,6 +9,7 @@ import pyarrow.csv
 
 from nearword.arrays import Floats
 from nearword.builder.embeddings import Embeddings
+from nearword.formats.columns import stray_column
 from nearword.formats.keys import LONGEST_KEY, Keys, quote
 from nearword.formats.layout import FRACTION, SPACE, Layout, RowError, ShortRowError
 from nearword.formats.lines import Lines, read_lines
@@ -46,7 +47,14 @@ def read(source: Source) -> Embeddings:
     if sniffed.header:
         sniffed.header.check_count(source, found, whole_file=len(keys) < limit)
     parser.report()
-    return Embeddings(keys.finish(), table.finish(), {"format": sniffed.format})
+    kept, vectors = keys.finish(), table.finish()
+    if not sniffed.header and (column := stray_column(vectors)) is not None:
+        raise source.error(
+            f"the {'last' if column else 'first'} value of each row is a whole number, like a count or a label; "
+            "remove that column, or if it is a dimension, make the file's first line `ROWS DIM`",
+            f"line {opening.first}",
+        )
+    return Embeddings(kept, vectors, {"format": sniffed.format})
 
 
 class _Parser:

@@ -1,0 +1,144 @@
+"""A model in S3, Google Cloud Storage or Azure, or read-only on a web server."""
+
+import hashlib
+import os
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager
+from datetime import UTC, datetime, timedelta
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from nearword.artifact import files
+from nearword.artifact.lease import Lease
+from nearword.artifact.locations import cache_folder
+from nearword.artifact.manifest import FILE_NAME, Manifest
+from nearword.artifact.part import Part
+from nearword.artifact.remote import Remote
+from nearword.artifact.store import Store, is_version
+from nearword.artifact.version_cache import VersionCache
+from nearword.errors import ArtifactError, InvalidRequestError
+from nearword.progress import step
+
+_LARGEST_SMALL_FILE = 16 << 20
+#: An upload with no manifest that has been still for this long is taken to be dead.
+ABANDONED = timedelta(days=1)
+_REMEDY = "Restore this version or promote another."
+
+
+class ObjectStore(Store):
+    """Laid out as a folder is, so a copy of either is the other. A version exists once its manifest does."""
+
+    def __init__(self, url: str) -> None:
+        self._remote = Remote(url)
+        self._lease = Lease(self._remote)
+        super().__init__(self._remote.location, self._remote.name)
+
+    def read(self, name: str) -> bytes | None:
+        data = b""
+        try:
+            for chunk in self._remote.chunks(name):
+                data += chunk
+                if len(data) > _LARGEST_SMALL_FILE:
+                    raise ArtifactError(f"{self.location}/{name}: too large to be a model's. Check the address.")
+        except FileNotFoundError:
+            return None
+        return data
+
+    def replace(self, name: str, data: bytes) -> None:
+        self._refuse_if_read_only()
+        self._remote.put(name, data)
+
+    def folders(self) -> list[str]:
+        if self._remote.writable:
+            return [name for name in self._uploads() if self._remote.stat(f"{name}/{FILE_NAME}")]
+        # A web server has no listing, so only these two are known. Any version can still be named.
+        return list(set(filter(None, map(self.pointer, ("current", "previous")))))
+
+    def lock(self) -> AbstractContextManager[object]:
+        self._refuse_if_read_only()
+        return self._lease.held()
+
+    def check_writable(self) -> None:
+        with self.lock():  # taking it is a write
+            pass
+
+    def add(self, parts: Mapping[str, Part], origin: Mapping[str, Any]) -> Manifest:
+        self._refuse_if_read_only()
+        with tempfile.TemporaryDirectory(dir=cache_folder("uploads")) as scratch:
+            manifest = files.write_version(Path(scratch), parts, origin)
+            for name in [*manifest.files(), FILE_NAME]:
+                self._remote.put(f"{manifest.version}/{name}", Path(scratch, name))
+        return manifest
+
+    def delete(self, version: str) -> None:
+        self._refuse_if_read_only()
+        # The manifest goes first, so that no reader meets half a version.
+        if self._remote.stat(f"{version}/{FILE_NAME}"):
+            self._remote.delete([f"{version}/{FILE_NAME}"])
+        self._remote.delete([found["path"] for found in self._remote.objects(version)])
+        self.release(version)
+
+    def prune(self, keep: int) -> list[str]:
+        """Also clears what killed uploads left."""
+        deleted = super().prune(keep)
+        spared = {self.pointer(), self.pointer("previous"), *self.folders()}
+        for version in set(self._uploads()) - spared:
+            if all(datetime.now(UTC) - found["last_modified"] > ABANDONED for found in self._remote.objects(version)):
+                self.delete(version)
+        return deleted
+
+    def fetch(self, manifest: Manifest, *, served_only: bool = True) -> Path:
+        self._check_digest(manifest)
+        return VersionCache(self.location).fill(manifest, partial(self._download, manifest), served_only=served_only)
+
+    def release(self, version: str) -> None:
+        if is_version(version):
+            VersionCache(self.location).drop(version)
+
+    def verify(self, version: str | None = None, *, served_only: bool = False) -> Manifest:
+        """Reads the store's own files: a sound cached copy says nothing of them."""
+        manifest = self.manifest(version)
+        self._check_digest(manifest)
+        wanted = manifest.files(served_only=served_only)
+        with step("Verifying", sum(stored.size for stored in wanted.values())) as advance:
+            for name in wanted:
+                for chunk in self._verified(manifest, name):
+                    advance(len(chunk))
+        return manifest
+
+    def _download(self, manifest: Manifest, name: str, path: Path) -> None:
+        with path.open("wb") as file:
+            file.writelines(self._verified(manifest, name))
+            file.flush()
+            os.fsync(file.fileno())
+
+    def _verified(self, manifest: Manifest, name: str) -> Iterator[bytes]:
+        """The file's bytes. Raises before it ends if they are not the manifest's."""
+        stored, where = manifest.files()[name], f"{self.location}/{manifest.version}/{name}"
+        digest, size = hashlib.sha256(), 0
+        try:
+            for chunk in self._remote.chunks(f"{manifest.version}/{name}"):
+                digest.update(chunk)
+                if (size := size + len(chunk)) > stored.size:
+                    break
+                yield chunk
+        except FileNotFoundError:
+            raise ArtifactError(f"{where}: missing. {_REMEDY}") from None
+        if digest.hexdigest() != stored.sha256:
+            raise ArtifactError(f"{where}: the checksum does not match. {_REMEDY}")
+
+    def _check_digest(self, manifest: Manifest) -> None:
+        if not manifest.version.endswith(manifest.digest()):
+            raise ArtifactError(
+                f"{self.location}/{manifest.version}/{FILE_NAME}: changed since it was built. {_REMEDY}"
+            )
+
+    def _uploads(self) -> list[str]:
+        """Every version's folder, whole or not."""
+        return list(filter(is_version, self._remote.folders()))
+
+    def _refuse_if_read_only(self) -> None:
+        if not self._remote.writable:
+            raise InvalidRequestError(f"{self.location} is read-only. Write to the folder or bucket that it serves.")

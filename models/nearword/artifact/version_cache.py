@@ -1,0 +1,75 @@
+"""This machine's copies of one remote model's versions, shared by all its processes."""
+
+import hashlib
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from filelock import FileLock
+
+from nearword.artifact import files
+from nearword.artifact.locations import cache_folder
+from nearword.artifact.manifest import FILE_NAME, Manifest, StoredArray
+from nearword.errors import ArtifactError
+
+
+class VersionCache:
+    def __init__(self, location: str) -> None:
+        self._home = cache_folder("stores") / hashlib.sha256(location.encode()).hexdigest()[:16]
+
+    def fill(self, manifest: Manifest, download: Callable[[str, Path], None], *, served_only: bool) -> Path:
+        """The version's folder. `download` is asked for each file that no cached version holds, and must verify it."""
+        folder = self._home / manifest.version
+        # First without the lock, so that a cached version never waits for another's download.
+        if _is_whole(folder, manifest, served_only):
+            return folder
+        with self._scratch() as draft:
+            if _is_whole(folder, manifest, served_only):
+                return folder
+            for name, stored in manifest.files(served_only=served_only).items():
+                if not self._link_twin(draft / name, stored):
+                    download(name, draft / name)
+            files.write_synced(draft / FILE_NAME, manifest.model_dump_json(indent=1).encode())
+            files.sync_folder(draft)
+            if folder.exists():
+                # Others may be opening it, so it is mended or completed a file at a time.
+                for name in [*manifest.files(served_only=served_only), FILE_NAME]:
+                    (draft / name).replace(folder / name)
+            else:
+                draft.rename(folder)
+        return folder
+
+    def drop(self, version: str) -> None:
+        if (self._home / version).exists():
+            with self._scratch() as trash, suppress(FileNotFoundError):
+                (self._home / version).rename(trash / version)
+
+    @contextmanager
+    def _scratch(self) -> Iterator[Path]:
+        """Takes the lock, and yields an empty folder."""
+        self._home.mkdir(exist_ok=True)
+        folder = self._home / ".partial"
+        with FileLock(self._home / ".lock"):
+            shutil.rmtree(folder, ignore_errors=True)  # what a killed process left
+            folder.mkdir()
+            try:
+                yield folder
+            finally:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def _link_twin(self, path: Path, stored: StoredArray) -> bool:
+        for twin in self._home.glob(f"[0-9]*/{path.name}"):
+            with suppress(OSError):
+                if twin.stat().st_size == stored.size and files.checksum(twin) == stored.sha256:
+                    path.hardlink_to(twin)
+                    return True
+        return False
+
+
+def _is_whole(folder: Path, manifest: Manifest, served_only: bool) -> bool:
+    try:
+        files.check(folder, manifest, thorough=False, served_only=served_only)
+    except (ArtifactError, FileNotFoundError):
+        return False
+    return True

@@ -1,0 +1,101 @@
+"""The keys of a table that has none: one to a line in the rows' order, or as JSON."""
+
+import re
+from dataclasses import replace
+from itertools import pairwise
+
+import numpy as np
+import orjson
+
+from nearword.arrays import Floats, Integers
+from nearword.builder.embeddings import Embeddings
+from nearword.formats.keys import LONGEST_KEY, Keys, quote
+from nearword.formats.layout import unquote
+from nearword.formats.lines import read_lines
+from nearword.formats.source import Source, open_source
+from nearword.formats.table import first_not_finite
+
+_JSON = re.compile(rb'\s*(?:\[\s*(?:"(?:[^"\\\n]|\\.)*+"|\d+)\s*[,\]]|\{\s*"(?:[^"\\\n]|\\.)*+"\s*:)')
+_KEY_THEN_NUMBER = re.compile(rb"(.*?[^ \t,;])[ \t,;]+(\d{1,18})")
+_NUMBER_THEN_KEY = re.compile(rb'"?(\d{1,18})"?[ \t,;]+[^ \t,;]')
+
+
+def with_words(table: Source, vectors: Floats, format: str) -> Embeddings:
+    """`vectors`, which came from `table`, under the keys in its `words` option."""
+    assert table.options.words is not None
+    with open_source(table.options.words, replace(table.options, member=None)) as source:
+        lines = [line.strip(b" \t\r") for batch in read_lines(source) for line in batch.lines]
+    keys, counts = Keys(source), None
+    if _JSON.match(b"\n".join(lines[:5])):
+        names = _from_json(source, b"\n".join(lines))
+    else:
+        lines, counts = _from_lines(source, lines, len(vectors))
+        names = keys.decode(lines)
+    if len(names) != len(vectors):
+        raise source.error(
+            f"has {len(names):,} keys, but {table.name} has {len(vectors):,} rows; "
+            "give one key for each row, with no header or title"
+        )
+    rows = np.arange(len(names))[keys.add(names)][: table.options.max_words]
+    # A slice, where nothing was left out, spares a copy of the table.
+    vectors = vectors[: len(rows)] if len(rows) and rows[-1] == len(rows) - 1 else vectors[rows]
+    kept = keys.finish()[: len(rows)]
+    if (bad := first_not_finite(vectors)) is not None:
+        raise table.error(
+            f"the vector of {quote(kept[bad])} is not a finite float32; correct it", f"row {rows[bad] + 1}"
+        )
+    return Embeddings(kept, vectors, {"format": format}, None if counts is None else counts[rows])
+
+
+def _from_json(source: Source, text: bytes) -> list[str]:
+    try:
+        found = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise source.error(f"is not valid JSON ({error}); export it again") from error
+    if isinstance(found, dict) and {row for row in found.values() if type(row) is int} == set(range(len(found))):
+        return sorted(found, key=found.__getitem__)
+    if isinstance(found, list) and all(type(key) in (str, int) for key in found):
+        return list(map(str, found))
+    raise source.error("is JSON, but neither a list of keys nor an object that numbers them from 0; make it one")
+
+
+def _from_lines(source: Source, lines: list[bytes], rows: int) -> tuple[list[bytes], Integers | None]:
+    for number, line in enumerate(lines, 1):
+        if len(line) > LONGEST_KEY or b"\0" in line[1:]:
+            raise source.error("is not a key; check the file, or name its encoding with --encoding", f"line {number}")
+    filled = [line for line in lines if line]
+    if len(filled) != rows:
+        # A blank line may be the empty key, whose row is left out. The last one only ends the file.
+        ended = lines if lines[-1] else lines[:-1]
+        return ended if len(ended) == rows and ended[-1] else filled, None
+    if rows < 2:
+        return filled, None
+
+    if all(map(_KEY_THEN_NUMBER.fullmatch, filled)):
+        pairs = [match.groups() for match in map(_KEY_THEN_NUMBER.fullmatch, filled) if match]
+        stems, counts = [stem for stem, _ in pairs], [int(count) for _, count in pairs]
+        # `item 1` and `item 2` are keys. `the 90` and `of 70` are a vocabulary with its counts.
+        if 2 * len(set(stems)) > rows:
+            if all(first >= second for first, second in pairwise(counts)):
+                return _unquoted(stems), np.array(counts)
+            raise _columns(source, filled)
+    first = _NUMBER_THEN_KEY.match(filled[0])
+    numbered = first and all(
+        (match := _NUMBER_THEN_KEY.match(line)) and int(match[1]) == row
+        for row, line in enumerate(filled, int(first[1]))
+    )
+    keys = _unquoted(filled)
+    if numbered or any(all(mark in key for key in keys) for mark in (b"\t", b";", b",")):
+        raise _columns(source, filled)
+    return keys, None
+
+
+def _unquoted(keys: list[bytes]) -> list[bytes]:
+    """A CSV writer quotes every key, or each one that holds a comma or a quote. A plain list has no such rule."""
+    return list(map(unquote, keys)) if all(unquote(key) != key for key in keys if b'"' in key or b"," in key) else keys
+
+
+def _columns(source: Source, lines: list[bytes]) -> Exception:
+    return source.error(
+        f"has more than a key on each line, as in {quote(lines[0])}; keep only the keys, or give them as a JSON list"
+    )
