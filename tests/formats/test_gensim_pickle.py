@@ -100,3 +100,8 @@ def test_a_missing_array_is_named(reload, sentences, tmp_path):
 def test_other_pickles_are_refused(refusal, sentences):
     assert "not a model that gensim can load" in refusal(pickle.dumps({"a": [1]}), trust_pickle=True)
     assert "Dictionary, which has no word vectors" in refusal(pickle.dumps(Dictionary(sentences)), trust_pickle=True)
+
+
+def test_concatenating_doc2vec_is_refused_by_name(reload, sentences):
+    with pytest.raises(InputError, match="dm_concat=1"):
+        reload(Doc2Vec(tagged(sentences), dm_concat=1, **SMALL))

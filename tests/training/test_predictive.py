@@ -7,9 +7,11 @@ from gensim.models import FastText, Word2Vec
 from nearword.artifact.subwords import Ngrams
 from nearword.artifact.tokenizer import Tokenizer
 from nearword.training.defaults import complete
-from nearword.training.predictive import fit, learn, new_model
+from nearword.training.fitting import fit
+from nearword.training.lexicon import Lexicon
+from nearword.training.predictive import learn, new_model
 from nearword.training.settings import TrainSettings
-from nearword.training.tokenized import tokenize
+from nearword.training.tokenized import read_text, write_tokens
 
 WORDS = ["otter", "river", "çanta", "हिन्दी", "a", "e-mail"]
 
@@ -19,21 +21,23 @@ def prepare(tmp_path, corpus_of):
     def make(line_lengths, **options):
         chance = random.Random(0)
         lines = [" ".join(chance.choices(WORDS, k=length)) for length in line_lengths]
-        text = tokenize(corpus_of("\n".join(lines)), Tokenizer(), tmp_path / "tokens")
+        text = write_tokens(read_text(corpus_of("\n".join(lines)), Tokenizer()), tmp_path / "tokens")
         settings = complete(TrainSettings(dim=8, window=2, **options), tokens=sum(line_lengths), words=len(WORDS))
         return text, dict(text.counts.most_common()), settings
 
     return make
 
 
-@pytest.mark.parametrize("method", ["word2vec", "fasttext"])
+@pytest.mark.parametrize(
+    "options", [{"method": "word2vec"}, {}, {"method": "doc2vec"}, {"method": "doc2vec", "dm": True}], ids=str
+)
 @pytest.mark.parametrize(
     "line_lengths",
     [[35_001], [10_000, 10_000], [9_999, 2, 7_000, 7_000], [1] * 10_050, [30]],
     ids=["one line", "full batches", "straddling", "single words", "tiny"],
 )
-def test_every_token_trains_exactly_once_an_epoch(prepare, method, line_lengths):
-    text, counts, settings = prepare(line_lengths, method=method, epochs=2, workers=3, sample=0, negative=1)
+def test_every_token_trains_exactly_once_an_epoch(prepare, options, line_lengths):
+    text, counts, settings = prepare(line_lengths, **options, epochs=2, workers=3, sample=0, negative=1)
     assert fit(new_model(counts, settings), text) == 2 * sum(line_lengths)
 
 
@@ -55,7 +59,7 @@ def test_one_batch_trains_to_the_same_vectors_as_gensim(prepare, method, ours, t
     oracle.build_vocab_from_freq(counts)
     oracle.train(corpus_file=str(text.path), total_words=600, epochs=3)
 
-    vectors, _ = learn(text, counts, settings)
+    vectors = learn(text, Lexicon(counts, np.full(len(counts), -1)), settings).vectors
 
     np.testing.assert_allclose(vectors, oracle.wv[list(counts)], atol=1e-5)
 
@@ -66,7 +70,8 @@ def test_served_ngrams_are_the_rows_that_were_trained(prepare, min_n):
     model = new_model(counts, settings)
     fit(model, text)
 
-    vectors, subwords = learn(text, counts, settings)
+    learned = learn(text, Lexicon(counts, np.full(len(counts), -1)), settings)
+    vectors, subwords = learned.vectors, learned.subwords
 
     ngrams = Ngrams(Ngrams.build(subwords.table, min_n=subwords.min_n, max_n=subwords.max_n))
     for word, own, vector in zip(counts, model.wv.vectors_vocab, vectors, strict=True):

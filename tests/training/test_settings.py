@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from nearword.errors import InvalidRequestError
-from nearword.training.defaults import complete, usable_cores
+from nearword.training.defaults import complete, usable_cores, with_fixed_defaults
 from nearword.training.settings import TrainSettings
 
 
@@ -21,12 +21,33 @@ from nearword.training.settings import TrainSettings
         ({"sample": 1}, "--sample"),
         ({"negative": 0}, "--negative"),
         ({"min_n": 7}, "--min-n"),
-        ({"method": "word2vec", "buckets": 10}, "--buckets"),
+        ({"shift": 0}, "--shift"),
+        ({"dim": True}, "--dim"),
+        ({"hs": "no"}, "--hs"),
+        ({"tokenizer": "words"}, "--tokenizer"),
     ],
 )
 def test_a_bad_value_is_refused_by_its_option(options, flag):
     with pytest.raises(InvalidRequestError, match=f"^{flag} cannot be"):
-        TrainSettings(**options)
+        with_fixed_defaults(TrainSettings(**options))
+
+
+@pytest.mark.parametrize(
+    ("method", "name", "value"),
+    [
+        ("word2vec", "min_n", 3),
+        (None, "dm", True),
+        ("doc2vec", "cbow", True),
+        ("ppmi", "epochs", 5),
+        ("ppmi", "sample", 0),
+        ("glove", "init", "old"),
+        ("glove", "shift", 1),
+        ("item2vec", "phrases", True),
+    ],
+)
+def test_an_option_of_another_method_is_refused_even_at_its_default(method, name, value):
+    with pytest.raises(InvalidRequestError, match=f"^--{name.replace('_', '-')} does not apply"):
+        with_fixed_defaults(TrainSettings(method=method, **{name: value}))
 
 
 def test_settings_import_without_gensim():
@@ -43,7 +64,7 @@ def test_defaults_follow_the_size_of_the_corpus():
 
 def test_given_values_are_kept_even_when_zero():
     given = TrainSettings(min_count=7, epochs=2, workers=3, hs=True, negative=0, sample=0, buckets=9)
-    assert complete(given, tokens=10**6, words=10**4) == given
+    assert complete(given, tokens=10**6, words=10**4).given().items() >= given.given().items()
 
 
 def test_hierarchical_softmax_replaces_negative_sampling():

@@ -5,10 +5,14 @@ from collections import Counter
 import pytest
 
 from nearword.artifact.tokenizer import Tokenizer
-from nearword.training.tokenized import tokenize
+from nearword.training.tokenized import read_text, write_tokens
 
 TOKENIZER = Tokenizer(lowercase=True)
 CHUNKS = ["Otter", "otter,", "e-mail", "a/b", "...", "çanta", "हिन्दी", "https://example.org"]
+
+
+def tokenize(corpus, tokenizer, path):
+    return write_tokens(read_text(corpus, tokenizer), path)
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -24,6 +28,8 @@ def test_tokens_and_counts_equal_a_plain_pass_over_the_lines(tmp_path, corpus_of
     assert text.counts == Counter(stream)
     assert text.document_counts == Counter(token for tokens in documents for token in set(tokens))
     assert text.documents == len(documents)
+    data = text.path.read_bytes()
+    assert text.lines == [data[:offset].count(b"\n") for offset in (*text.batches, len(data))]
 
 
 def test_documents_do_not_run_into_each_other(tmp_path, corpus_of):

@@ -5,7 +5,9 @@ import tempfile
 import numpy as np
 import pytest
 
+import nearword
 from nearword.artifact.tokenizer import Tokenizer
+from nearword.corpus.documents import Corpus
 from nearword.errors import InputError
 from nearword.training.settings import TrainSettings
 from nearword.training.train import train
@@ -13,7 +15,7 @@ from nearword.training.train import train
 TOPICS = [["otter", "river", "fish", "reed"], ["piano", "chord", "tune", "song"], ["bread", "oven", "flour", "salt"]]
 
 
-@pytest.mark.parametrize("method", ["word2vec", "fasttext"])
+@pytest.mark.parametrize("method", ["word2vec", "fasttext", "doc2vec", "item2vec", "ppmi", "glove"])
 def test_words_of_one_topic_become_neighbours_by_default(corpus_of, method):
     chance = random.Random(0)
     corpus = corpus_of("\n".join(" ".join(chance.choices(topic, k=6)) for topic in TOPICS * 40))
@@ -71,3 +73,82 @@ def test_too_little_text_is_explained_and_leaves_no_scratch(tmp_path, monkeypatc
     with pytest.raises(InputError, match=message):
         train(corpus_of(text), TrainSettings(min_count=3))
     assert [path.name for path in tmp_path.iterdir()] == ["corpus.txt"]
+
+
+def test_item_ids_are_untouched(tmp_path):
+    ids = ["SKU-1", "sku-1", "blue shirt", "a%20b", "x\u00a0y", "007"]
+    rows = [f"{session},{item}" for session in range(3) for item in ids]
+    (tmp_path / "clicks.csv").write_text("\n".join(["session,item", *rows]), encoding="utf-8")
+    model = train(Corpus([tmp_path / "clicks.csv"]), TrainSettings(method="item2vec", dim=4, epochs=1))
+    assert (model.keys, model.tokenizer, model.subwords) == (ids, Tokenizer(items=True), None)
+    assert model.output.any(axis=1).all()
+
+
+def test_the_expected_oov_rate_is_that_of_held_out_text(corpus_of):
+    ranks = np.random.default_rng(0).zipf(1.3, (2, 1000, 20))
+    seen, unseen = ([" ".join(f"w{rank}" for rank in line) for line in half] for half in ranks)
+    model = train(corpus_of("\n".join(seen)), TrainSettings(method="word2vec", dim=2, epochs=1, min_count=2))
+    for each in model, model.head(50):
+        keys = set(each.keys)
+        actual = np.mean([token not in keys for token in " ".join(unseen).split()])
+        assert each.expected_oov_rate == pytest.approx(actual, abs=0.015)
+
+
+def test_queries_merge_the_phrases_that_training_did(cli, tmp_path):
+    chance = random.Random(0)
+    fillers = [f"w{number}" for number in range(300)]
+    middles = ["New York City", "route 66", "stop. Go", "new (york"] * 10 + ["and"] * 100
+    lines = [" ".join([*chance.choices(fillers, k=8), middle, *chance.choices(fillers, k=8)]) for middle in middles]
+    (tmp_path / "text").write_text("\n".join(lines))
+    options = "--phrases", "--min-count", 1, "--dim", 4, "--epochs", 1
+    assert cli("train", tmp_path / "text", "-o", tmp_path / "model", *options).status == 0
+
+    model = nearword.load(tmp_path / "model")
+    assert {key for key in model.words() if "_" in key} == {"new_york_city", "route_66"}
+    rows = model.document_vectors(lines).reading.rows
+    assert np.bincount(rows).tolist() == model.artifact.parts["counts"].arrays["words"].tolist()
+    assert model.artifact.expected_oov_rate == model.manifest.parts["weights"].settings["expected_oov_rate"] < 0.05
+
+
+@pytest.mark.parametrize(("kind", "method"), [("bpe", "fasttext"), ("unigram", "word2vec")])
+def test_pieces_give_an_unseen_word_the_vector_of_its_kin(cli, tmp_path, kind, method):
+    chance = random.Random(0)
+    topics = [[stem + end for stem in topic for end in ("", "s", "ed", "ing", "y")] for topic in TOPICS]
+    (tmp_path / "text").write_text("\n".join(" ".join(chance.choices(topic, k=8)) for topic in topics * 100))
+    options = "--tokenizer", kind, "--method", method, "--dim", 8, "--epochs", 15, "--workers", 1
+    assert cli("train", tmp_path / "text", "-o", tmp_path / "model", *options).status == 0
+
+    model = nearword.load(tmp_path / "model")
+    assert "".join(model.vectors(["Otterpiano"], explain=True).ngrams[0]) == "▁otterpiano"
+    for word, topic in zip(["riverish", "pianoish", "flourish"], topics, strict=True):
+        assert model.neighbors(word).query.source == "subword"
+        assert {found for found, _ in model.neighbors(word, k=5)} <= set(topic)
+    assert model.resolve("выдра").source == "unknown"
+
+
+@pytest.mark.parametrize(
+    "config", ['\ufeffmethod = "word2vec"\r\nmin-count = 1\r\ndim = 9', '{"method": "word2vec", "min_count": 1}']
+)
+def test_the_command_line_overrides_the_config(cli, tmp_path, config):
+    (tmp_path / "config").write_text(config, encoding="utf-8")
+    (tmp_path / "posts.csv").write_text("title,post\nno,otter river\nno,otter fish\n")
+    options = "--config", tmp_path / "config", "--dim", 3, "--text-field", "post"
+    assert cli("train", tmp_path / "posts.csv", "-o", tmp_path / "model", *options).status == 0
+    model = nearword.load(tmp_path / "model")
+    assert (model.dim, model.manifest.origin["method"], model.words()) == (3, "word2vec", ["otter", "river", "fish"])
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        ("dimm = 3", "'dimm' is not a training option"),
+        ("dim: 3", "not TOML or JSON"),
+        ('dim = "3"', "config: --dim cannot be '3'"),
+        ("x_max = 10", "--x-max does not apply to fasttext"),
+    ],
+)
+def test_a_bad_config_is_explained(cli, tmp_path, config, message):
+    (tmp_path / "config").write_text(config)
+    outcome = cli("train", tmp_path / "config", "-o", tmp_path / "model", "--config", tmp_path / "config")
+    assert (outcome.status, outcome.err.count("\n")) == (1, 1)
+    assert message in outcome.err

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from nearword.artifact import files
+from nearword.artifact.doc2vec import Doc2Vec
 from nearword.artifact.manifest import Manifest
 from nearword.artifact.part import Part
 from nearword.artifact.phrases import Phrases
@@ -17,7 +18,7 @@ from nearword.errors import ArtifactError
 
 #: The required parts that this release understands.
 KNOWN_PARTS = frozenset(
-    {"vocabulary", "vectors", "tokenizer", "spellings", "phrases", "ngrams", "pieces", "weights", "pairs"}
+    {"vocabulary", "vectors", "tokenizer", "spellings", "phrases", "ngrams", "pieces", "weights", "pairs", "doc2vec"}
 )
 
 
@@ -35,6 +36,9 @@ class Artifact:
             self.subwords = Ngrams(parts["ngrams"])
         elif "pieces" in parts:
             self.subwords = Pieces(parts["pieces"])
+        self.doc2vec = Doc2Vec(parts["doc2vec"]) if "doc2vec" in parts else None
+        #: The share of tokens that the vocabulary should lack in unseen text like the corpus. None if not trained here.
+        self.expected_oov_rate: float | None = parts["weights"].settings.get("expected_oov_rate")
         self.space = Space(parts)
         self.vectors = self.space.vectors
 

@@ -11,12 +11,28 @@ from nearword.artifact.spellings import JOINER, fold
 from nearword.artifact.strings import encode
 from nearword.artifact.tokenizer import Tokenizer
 
-_LONGEST = 8
+LONGEST_PHRASE = 8
 
 
 def fingerprint(token: str, tokenizer: Tokenizer) -> int:
     """A positive int32."""
     return crc32(encode(fold(token, tokenizer))) >> 1 | 1
+
+
+def joins(chunk: str) -> tuple[bool, bool]:
+    """Whether a phrase may run into this run of text between whitespace, and on from it."""
+    return chunk[:1].isalnum(), chunk[-1:] not in '.,;:!?)]"”»…'
+
+
+def phrases_among(keys: Sequence[str], tokenizer: Tokenizer) -> list[tuple[int, list[str]]]:
+    """The row and the folded words of each key that running text is merged into."""
+    joined = [(row, key) for row, key in enumerate(keys) if JOINER in key or " " in key]
+    phrases = [(row, fold(key, tokenizer).split(JOINER)) for row, key in joined]
+    phrases = [(row, words) for row, words in phrases if all(words) and len(words) <= LONGEST_PHRASE]
+    if len(phrases) < len(keys) / 200 and not tokenizer.phrases:
+        # A model without phrases still has strays, such as GloVe's `formula_1` and `state_named`.
+        phrases = [(row, words) for row, words in phrases if row < 30_000 and "".join(words).isalpha()]
+    return [] if tokenizer.items else phrases
 
 
 class Phrases:
@@ -28,13 +44,8 @@ class Phrases:
 
     @staticmethod
     def build(keys: Sequence[str], tokenizer: Tokenizer) -> Part | None:
-        joined = [(row, key) for row, key in enumerate(keys) if JOINER in key or " " in key]
-        phrases = [(row, fold(key, tokenizer).split(JOINER)) for row, key in joined]
-        phrases = [(row, words) for row, words in phrases if all(words) and len(words) <= _LONGEST]
-        if len(phrases) < len(keys) / 200:
-            # A model without phrases still has strays, such as GloVe's `formula_1` and `state_named`.
-            phrases = [(row, words) for row, words in phrases if row < 30_000 and "".join(words).isalpha()]
-        if not phrases or tokenizer.items:
+        phrases = phrases_among(keys, tokenizer)
+        if not phrases:
             return None
         openings = [fingerprint(words[0], tokenizer) << 32 | fingerprint(words[1], tokenizer) for _, words in phrases]
         return Part({"openings": np.unique(openings)}, {"longest": max(len(words) for _, words in phrases)})

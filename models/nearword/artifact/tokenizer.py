@@ -36,6 +36,8 @@ class Tokenizer:
     lowercase: bool = False
     #: Keys are ids: nothing but whitespace splits them, and they are never normalised.
     items: bool = False
+    #: Training joined collocations, so every key with the joiner is one, however few they are.
+    phrases: bool = False
 
     @classmethod
     def read(cls, part: Part) -> "Tokenizer":

@@ -3,6 +3,7 @@
 import numpy as np
 
 from nearword.artifact.artifact import Artifact
+from nearword.artifact.doc2vec import Doc2Vec
 from nearword.artifact.part import Part
 from nearword.artifact.phrases import Phrases
 from nearword.artifact.pieces import Pieces
@@ -71,6 +72,10 @@ def _word_parts(embeddings: Embeddings, dtype: DType, random: np.random.Generato
         parts["ngrams"] = Ngrams.build(subwords.table, min_n=subwords.min_n, max_n=subwords.max_n, dtype=dtype)
     elif isinstance(subwords, PieceTable):
         parts["pieces"] = Pieces.build(subwords.table, definition=subwords.definition, dtype=dtype)
+    if embeddings.doc2vec:
+        parts["doc2vec"] = Doc2Vec.build(embeddings.doc2vec, embeddings.output, dtype)
+    elif embeddings.output is not None:
+        parts["state"] = Part(Vectors.build(embeddings.output, dtype).arrays, required=False, served=False)
     return {name: part for name, part in parts.items() if part}
 
 

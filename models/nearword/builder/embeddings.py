@@ -4,7 +4,10 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nearword.arrays import Floats, Integers
+from nearword.artifact.doc2vec import Objective
 from nearword.artifact.tokenizer import Tokenizer
+
+MOST_SPARE_KEYS = 200_000
 
 
 @dataclass
@@ -40,13 +43,36 @@ class Embeddings:
     documents: int = 0
     subwords: NgramTable | PieceTable | None = None
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
+    #: The share of tokens that `keys` should lack in unseen text like the training text.
+    expected_oov_rate: float | None = None
+    #: Each key's output weights under negative sampling. doc2vec serves them; else they are the training state.
+    output: Floats | None = None
+    doc2vec: Objective | None = None
+    #: The first keys that `head` left out: the unseen words that a smaller subword table will meet most.
+    spare_keys: list[str] = field(default_factory=list)
+    #: The share of the training text that the keys left out by `head` made up.
+    text_lost: float | None = None
 
     def head(self, count: int | None) -> "Embeddings":
         """The first `count` keys, or all of them."""
+        if count is None or count >= len(self.keys):
+            return replace(self)
+        rate = lost = None
+        if self.counts is not None:
+            lost = float(self.counts[count:].sum() / self.counts.sum())
+            if self.expected_oov_rate is not None:
+                # The rarest words got in by luck, and the rate counts them as missing already.
+                sure = self.counts * (self.counts > self.counts.min()) + 1e-9
+                rate = 1 - (1 - self.expected_oov_rate) * float(sure[:count].sum() / sure.sum())
         return replace(
             self,
             keys=self.keys[:count],
             vectors=self.vectors[:count],
             counts=None if self.counts is None else self.counts[:count],
             document_counts=None if self.document_counts is None else self.document_counts[:count],
+            expected_oov_rate=rate,
+            text_lost=lost,
+            output=None if self.output is None else self.output[:count],
+            doc2vec=self.doc2vec and self.doc2vec.take(slice(count)),
+            spare_keys=self.keys[count : count + MOST_SPARE_KEYS],
         )

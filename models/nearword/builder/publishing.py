@@ -18,8 +18,14 @@ class NotPromotedError(NearwordError):
 
 
 def publish(store: Store, parts: Mapping[str, Part], origin: Mapping[str, Any], *, promote: bool = True) -> Manifest:
-    with step("Writing"):
-        manifest = store.add(parts, origin)
+    try:
+        with step("Writing"):
+            manifest = store.add(parts, origin)
+    except OSError as error:
+        raise NearwordError(
+            f"Cannot write to {store.location} ({error.strerror or error}), so nothing in it changed. "
+            "Make room, as with `nearword prune`, or choose another folder with -o."
+        ) from error
     if promote:
         with store.lock():
             if surprise := _surprise(store, Artifact(parts)):

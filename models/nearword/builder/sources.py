@@ -3,25 +3,38 @@
 import numpy as np
 
 from nearword.artifact.artifact import Artifact
+from nearword.artifact.locations import locate
 from nearword.artifact.manifest import Manifest
 from nearword.artifact.subwords import Ngrams
+from nearword.artifact.vectors import Vectors
 from nearword.builder.embeddings import Embeddings, NgramTable, PieceTable
 
 
+def read_model(model: str, max_words: int | None = None) -> Embeddings:
+    """The model that a `MODEL` string names, verified, with its training state."""
+    store, version = locate(model)
+    manifest = store.manifest(version)
+    return embeddings_of(Artifact.open(store, manifest, verify=True, served_only=False), manifest, max_words)
+
+
 def embeddings_of(artifact: Artifact, manifest: Manifest, max_words: int | None = None) -> Embeddings:
-    kept = slice(0, max_words)
     embeddings = Embeddings(
-        keys=artifact.vocabulary.take(range(manifest.words)[kept]),
-        vectors=artifact.vectors.stored(kept),
+        keys=artifact.vocabulary.take(range(manifest.words)),
+        vectors=artifact.vectors.stored(slice(None)),
         origin=manifest.origin | {"derived_from": manifest.version},
         tokenizer=artifact.tokenizer,
+        expected_oov_rate=artifact.expected_oov_rate,
     )
     if counts := artifact.parts.get("counts"):
-        arrays = {name: array[kept].astype(np.int64) for name, array in counts.arrays.items()}
+        arrays = {name: array.astype(np.int64) for name, array in counts.arrays.items()}
         embeddings.counts, embeddings.document_counts = arrays.get("words"), arrays.get("documents")
         embeddings.documents = counts.settings["documents"]
     if isinstance(subwords := artifact.subwords, Ngrams):
         embeddings.subwords = NgramTable(subwords.table.stored(slice(None)), subwords.min_n, subwords.max_n)
     elif subwords:
         embeddings.subwords = PieceTable(subwords.table.stored(slice(None)), subwords.definition)
-    return embeddings
+    if artifact.doc2vec:
+        embeddings.doc2vec, embeddings.output = artifact.doc2vec.unpack()
+    elif state := artifact.parts.get("state"):
+        embeddings.output = Vectors(state).stored(slice(None))
+    return embeddings.head(max_words)

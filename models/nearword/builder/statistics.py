@@ -57,7 +57,8 @@ def build_weights(embeddings: Embeddings, vectors: Vectors, random: np.random.Ge
     sif, idf = _SIF_A / (_SIF_A + shares), 1 - np.log(presence)
     arrays = {name: np.append(each, each.max()).astype(np.float32) for name, each in {"sif": sif, "idf": idf}.items()}
     sample = pseudo_documents(random.choice(len(shares), 1000 * 50, p=shares), np.full(1000, 50))
-    return Part(arrays | {"common_components": common_components(vectors, sample, arrays["sif"])}, {"counts": source})
+    arrays["common_components"] = common_components(vectors, sample, arrays["sif"])
+    return Part(arrays, {"counts": source, "expected_oov_rate": embeddings.expected_oov_rate})
 
 
 def common_components(vectors: Vectors, documents: Tokens, sif: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Any
 
 from cyclopts import Parameter, validators
@@ -12,6 +13,10 @@ from nearword.artifact.vectors import DType
 from nearword.builder.build import build
 from nearword.builder.embeddings import Embeddings
 from nearword.builder.publishing import publish
+from nearword.builder.scratch import clear_remains
+from nearword.builder.shrinking import shrink
+from nearword.builder.sources import read_model
+from nearword.builder.transforms import align, check_alignable, check_removable, remove_components
 from nearword.cli.output import size
 from nearword.errors import InvalidRequestError
 from nearword.progress import log
@@ -29,6 +34,7 @@ class Destination:
         """Store the parts and origin that `make` returns, and print the new `MODEL@VERSION`."""
         store = store_at(self.output)
         store.check_writable()  # before hours of training, not after
+        clear_remains()
         manifest = publish(store, *make(), promote=not self.no_promote)
         disk = size(sum(stored.size for stored in manifest.files().values()))
         log.info("Built %s: %s words, %d dimensions, %s.", store.name, f"{manifest.words:,}", manifest.dim, disk)
@@ -41,9 +47,15 @@ class Building(Destination):
     language: str | None = None
     """The text's ISO 639-1 code. `tr` and `az` get their own casing and apostrophes."""
     max_words: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None
-    """Keep only this many of the most frequent words."""
+    """Keep only this many of the most frequent words, and an n-gram table to match."""
     dtype: DType = "float32"
     """How vectors are stored: `float16` halves their size and `int8` quarters it."""
+    remove_components: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None
+    """Centre the vectors, then drop this many of their top principal directions."""
+    align_to: str | None = None
+    """Rotate the vectors onto those of this model, so that the two can be compared."""
+    no_state: bool = False
+    """Leave out the training state, which only `train --init` reads."""
 
     def __post_init__(self) -> None:
         if self.language is not None:
@@ -52,9 +64,27 @@ class Building(Destination):
                 raise InvalidRequestError(f"--language takes a two-letter code such as tr, not {self.language!r}.")
             self.language = code
 
+    def check(self, dim: int, *, doc2vec: bool) -> None:
+        """Refuse now a transform that would be refused after training."""
+        if self.remove_components is not None:
+            check_removable(self.remove_components, dim, doc2vec=doc2vec)
+        if self._target:
+            check_alignable(dim, self._target)
+
     def build(self, read: Callable[[], Embeddings]) -> None:
         def make() -> tuple[dict[str, Part], dict[str, Any]]:
-            embeddings = read().head(self.max_words)
+            target = self._target  # a wrong name should not cost a whole read
+            embeddings = shrink(read(), self.max_words, self.dtype)
+            if self.no_state and not embeddings.doc2vec:
+                embeddings.output = None
+            if self.remove_components is not None:
+                embeddings = remove_components(embeddings, self.remove_components)
+            if target:
+                embeddings = align(embeddings, target)
             return build(embeddings, dtype=self.dtype), embeddings.origin
 
         self.write(make)
+
+    @cached_property
+    def _target(self) -> Embeddings | None:
+        return None if self.align_to is None else read_model(self.align_to)

@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from nearword.arrays import Integers
-from nearword.builder.embeddings import Embeddings, NgramTable
+from nearword.builder.embeddings import MOST_SPARE_KEYS, Embeddings, NgramTable
+from nearword.builder.gensim_doc2vec import objective_of
 from nearword.formats.keys import Keys, quote
 from nearword.formats.source import Source
 from nearword.formats.table import first_not_finite
@@ -24,28 +25,40 @@ def recognizes(head: bytes) -> bool:
 def read(source: Source) -> Embeddings:
     model = _load(source)
     words = _word_vectors(source, model)
-    if getattr(model, "dbow", False) and not model.dbow_words:
-        source.notice("this Doc2Vec model has dm=0 and dbow_words=0, so its word vectors were never trained")
+    is_doc2vec = hasattr(model, "dbow_words")
+    if is_doc2vec and model.dm and model.dm_concat:
+        raise source.error(
+            "is a Doc2Vec model with dm_concat=1, which cannot be served; "
+            "train it without that, or save its `wv` alone to import the word vectors"
+        )
+    if is_doc2vec and model.dbow and not model.dbow_words:
+        source.notice(
+            "this Doc2Vec model has dm=0 and dbow_words=0, so its word vectors were never trained "
+            "and only the document method doc2vec means anything"
+        )
 
     # A table that was allocated ahead has None for the keys that it never got.
     names = ["" if key is None else str(key) for key in words.index_to_key]
-    vectors, counts = np.asarray(words.vectors), _real_counts(words)
-    first = slice(min(len(names), source.options.max_words or len(names)))
-    if counts is not None and (counts[1:] > counts[:-1]).any():
-        # Training further appends new words, however frequent they are.
-        order = np.argsort(-counts, kind="stable")[first]
-        names, vectors, counts = [names[row] for row in order], vectors[order], counts[order]
+    counts = _real_counts(words)
+    # Training further appends new words, however frequent they are.
+    order = np.arange(len(names)) if counts is None else np.argsort(-counts, kind="stable")
+    limit = source.options.max_words or len(names)
 
     keys = Keys(source)
-    rows = keys.add(names[first])
+    picked = order[:limit][keys.add([names[row] for row in order[:limit]])]
+    # A slice leaves the vectors mapped.
+    rows = slice(len(picked)) if (picked == np.arange(len(picked))).all() else picked
     with np.errstate(over="ignore"):
-        vectors = np.ascontiguousarray(vectors[rows], np.float32)
+        vectors = np.ascontiguousarray(words.vectors[rows], np.float32)
     embeddings = Embeddings(
         keys.finish(),
         vectors,
         {"format": "gensim", "class": type(model).__name__},
         counts=None if counts is None else counts[rows],
+        spare_keys=[names[row] for row in order[limit:][:MOST_SPARE_KEYS]],
     )
+    if counts is not None and limit < len(names):
+        embeddings.text_lost = float(counts[order[limit:]].sum() / counts.sum())
     if (bad := first_not_finite(vectors)) is not None:
         raise source.error(f"the vector of {quote(embeddings.keys[bad])} is not finite; remove it or train again")
 
@@ -54,6 +67,15 @@ def read(source: Source) -> Embeddings:
         if first_not_finite(table) is not None:
             raise source.error("its n-gram vectors are not finite; train it again with a lower learning rate")
         embeddings.subwords = NgramTable(table, max(int(words.min_n), 1), int(words.max_n))
+    if getattr(model, "negative", 0) > 0 and hasattr(model, "syn1neg"):
+        embeddings.output = np.ascontiguousarray(model.syn1neg[rows], np.float32)
+    if is_doc2vec:
+        if (model.hs and not hasattr(model, "syn1")) or (model.negative > 0 and embeddings.output is None):
+            raise source.error("is a Doc2Vec model saved without the weights for inference; save its `wv` alone")
+        embeddings.doc2vec = objective_of(model).take(rows)
+    for weights in embeddings.output, getattr(model, "syn1", None):
+        if weights is not None and first_not_finite(weights) is not None:
+            raise source.error("its output weights are not finite; train it again with a lower learning rate")
     return embeddings
 
 

@@ -119,9 +119,17 @@ class Model:
     def document_vectors(self, texts: Iterable[Text], **options: Any) -> DocumentVectors:
         """A vector for each text or list of tokens. `options` are those of `DocumentOptions`."""
         checked = DocumentOptions.of(options)
-        method, tokens = checked.method or "sif", self._reader.read(_listed(texts), checked.lookup)
-        weights = self.artifact.parts["weights"]
-        array = average(self.artifact.vectors, weights, tokens, method, pre_normalize=checked.pre_normalize)
+        method = checked.method or ("doc2vec" if self.artifact.doc2vec else "sif")
+        tokens = self._reader.read(_listed(texts), checked.lookup)
+        if method != "doc2vec":
+            weights = self.artifact.parts["weights"]
+            array = average(self.artifact.vectors, weights, tokens, method, pre_normalize=checked.pre_normalize)
+        elif checked.pre_normalize:
+            raise InvalidRequestError("pre_normalize needs the method sif, idf or mean.", param="pre_normalize")
+        else:
+            from nearword.query.inference import infer
+
+            array = infer(self.artifact, tokens)
         return DocumentVectors(unit_vectors(array) if checked.unit else array, method, tokens)
 
     def plan_neighbors(
@@ -135,7 +143,8 @@ class Model:
             return (yield from search.of_word(self._resolver.require(word, options.lookup, "word")))
         if text is None:
             return (yield from search.of_vector(self._vector_query(vector)))
-        document = self.document_vectors([text], lookup=options.lookup)
+        # An average lies among the words, which an inferred vector need not.
+        document = self.document_vectors([text], method="sif", lookup=options.lookup)
         if not document.found[0]:
             raise EmptyQueryError("The model has a vector for none of the text's words.", param="text")
         result = yield from search.of_vector(Query("text", document.array[0]))

@@ -8,7 +8,7 @@ from nearword.errors import InvalidRequestError
 from nearword.query.resolver import Lookup
 
 AnalogyMethod: TypeAlias = Literal["3cosadd", "3cosmul"]
-DocumentMethod: TypeAlias = Literal["sif", "idf", "mean"]
+DocumentMethod: TypeAlias = Literal["sif", "idf", "mean", "doc2vec"]
 Count: TypeAlias = Annotated[int, Field(ge=1)]
 # Without `fail_fast`, a million bad items make a million errors.
 Words: TypeAlias = Annotated[list[str], Field(fail_fast=True)]
@@ -58,6 +58,8 @@ class AnalogyOptions(SearchOptions):
 
 
 class DocumentOptions(LookupOptions):
-    method: DocumentMethod | None = Field(None, description="How to weight the words. The default is `sif`.")
+    method: DocumentMethod | None = Field(
+        None, description="How to weight the words, or `doc2vec`. The default is `sif`, or `doc2vec` for its models."
+    )
     unit: bool = Field(True, description="Scale each document's vector to length one.")
     pre_normalize: bool = Field(False, description="Scale each word's vector to length one first.")

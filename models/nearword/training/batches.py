@@ -18,6 +18,9 @@ class BatchWriter:
         self._room = 0
         #: The byte at which each batch starts.
         self.offsets = array("q")
+        #: The line at which each batch starts.
+        self.first_lines = array("q")
+        self.lines = 0
 
     def write(self, tokens: list[str]) -> None:
         """Add `tokens` to the current document."""
@@ -25,12 +28,15 @@ class BatchWriter:
         while start < len(tokens):
             if not self._room:
                 self.offsets.append(self._file.tell())
+                self.first_lines.append(self.lines)
                 self._room = BATCH_TOKENS
             piece = tokens[start : start + self._room]
             start += len(piece)
             self._room -= len(piece)
             self._file.write(" ".join(piece).encode() + (b" " if self._room else _END_OF_BATCH))
+            self.lines += not self._room
 
     def end_document(self) -> None:
         if self._room:
             self._file.write(b"\n")
+            self.lines += 1

@@ -3,10 +3,12 @@
 import math
 import os
 from bisect import bisect_right
-from dataclasses import replace
+from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
-from nearword.training.settings import TrainSettings
+from nearword.builder.composing import default_buckets
+from nearword.training.settings import OPTIONS, TrainSettings
 
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 # Vectors settle after about this many tokens, however many passes that takes.
@@ -18,20 +20,47 @@ def default_min_count(tokens: int) -> int:
     return (1, 2, 3, 5, 10)[bisect_right((10_000, 100_000, 1_000_000, 100_000_000), tokens)]
 
 
+def with_fixed_defaults(settings: TrainSettings) -> TrainSettings:
+    """`settings`, checked, with every option of its method decided that does not depend on the corpus."""
+    defaults = {
+        "method": "fasttext",
+        "dim": 100,
+        "window": 10,
+        # Training further should adjust the vectors, not replace them.
+        "alpha": 0.025 if settings.init else 0.05,
+        "seed": 1,
+        "workers": usable_cores(),
+        "negative": 0 if settings.hs else 5,
+        "ns_exponent": 0.75,
+        "min_n": 3,
+        "max_n": 6,
+        "svd_power": 0.5,
+        "shift": 1,
+        "smoothing": 0.75,
+    }
+    return _filled(settings, defaults)
+
+
 def complete(settings: TrainSettings, *, tokens: int, words: int) -> TrainSettings:
-    """`settings` with every option that its method uses decided, for `words` distinct words that are kept."""
-    # A fixed share would throw most of a small corpus away. This one spares any word seen under 100 times.
-    sample = float(f"{min(max(100 / tokens, 1e-4), 0.1):.1g}")
-    buckets = min(max(4 * words, 1000), 2_000_000) if settings.method == "fasttext" else None
-    return replace(
-        settings,
-        min_count=settings.min_count or default_min_count(tokens),
-        epochs=settings.epochs or min(max(round(_TOKENS_TO_SEE / tokens), 5), 100),
-        workers=settings.workers or usable_cores(),
-        negative=(0 if settings.hs else 5) if settings.negative is None else settings.negative,
-        sample=sample if settings.sample is None else settings.sample,
-        buckets=settings.buckets or buckets,
-    )
+    """`settings` with every option of its method decided, for `words` distinct words that are kept."""
+    epochs = min(max(round(_TOKENS_TO_SEE / tokens), 5), 10 if settings.init else 100)
+    defaults = {
+        "min_count": default_min_count(tokens),
+        "epochs": max(epochs, 15) if settings.method == "glove" else epochs,
+        # A fixed share would throw most of a small corpus away. This one spares any word seen under 100 times.
+        "sample": float(f"{min(max(100 / tokens, 1e-4), 0.1):.1g}"),
+        "buckets": default_buckets(words),
+        "x_max": 10 if tokens < 100_000_000 else 100,
+    }
+    return _filled(with_fixed_defaults(settings), defaults)
+
+
+def _filled(settings: TrainSettings, defaults: Mapping[str, Any]) -> TrainSettings:
+    method = settings.method or "fasttext"
+    used = {name: value for name, value in defaults.items() if name in OPTIONS[method]}
+    filled = TrainSettings(**used | settings.given())
+    filled.check_for(method)
+    return filled
 
 
 def usable_cores(quota_file: Path = _CPU_QUOTA) -> int:

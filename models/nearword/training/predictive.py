@@ -1,95 +1,133 @@
-"""word2vec and fastText, on gensim's `corpus_file` kernels.
-
-gensim's own loop around them starts each thread at a byte offset but stops it at a word count, so some text
-is trained twice and some never. It also slows the learning rate's fall within an epoch by the number of threads,
-and reports only when an epoch ends. Here threads take one batch at a time instead.
-"""
+"""word2vec, fastText, doc2vec and item2vec, as gensim models."""
 
 from collections.abc import Mapping
-from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import numpy as np
-from gensim.models import FastText, Word2Vec
-from gensim.models.word2vec_corpusfile import CythonVocab
+from gensim.models import Doc2Vec, FastText, Word2Vec
+from scipy import sparse
 
 from nearword.arrays import Floats
-from nearword.builder.embeddings import NgramTable
-from nearword.errors import InvalidRequestError
+from nearword.artifact.doc2vec import Tree
+from nearword.builder.composing import fit_table, ngram_shares
+from nearword.builder.embeddings import Embeddings, NgramTable
+from nearword.builder.gensim_doc2vec import objective_of
 from nearword.progress import step
+from nearword.training.fitting import fit
+from nearword.training.lexicon import Lexicon
 from nearword.training.settings import TrainSettings
 from nearword.training.tokenized import TokenizedCorpus
 
-_QUEUED_PER_WORKER = 256
 _FINAL_SHARE_OF_ALPHA = 0.002
+#: A new document starts from nothing and has only its own words to learn from, however large the corpus was.
+_FEWEST_INFERENCE_EPOCHS = 20
+#: The median length of vectors that the learning rate suits.
+_USUAL_NORMS = (1, 4)
 
 
 def learn(
-    text: TokenizedCorpus, counts: Mapping[str, int], settings: TrainSettings
-) -> tuple[Floats, NgramTable | None]:
-    """A vector for each word of `counts`, in its order, and fastText's n-grams. `settings` must be complete."""
+    text: TokenizedCorpus, lexicon: Lexicon, settings: TrainSettings, base: Embeddings | None = None
+) -> Embeddings:
+    """The tables for the tokens of `lexicon`, in its order. `settings` must be complete."""
     with step("Preparing"):
-        model = new_model(counts, settings)
+        model = new_model(lexicon.counts, settings)
+        scale = _start_from(base, model, lexicon) if base else 1
+    if base and (base.output is None or model.hs):
+        # Against output weights that know nothing, the first steps would only damage the vectors.
+        fit(model, text, title="Warming up", epochs=max(model.epochs // 3, 1), frozen=True)
     fit(model, text)
-    subwords = None
-    if isinstance(model, FastText):
-        # Each word becomes the mean of its own row and its n-grams' rows.
-        with np.errstate(over="ignore", invalid="ignore"):
-            model.wv.adjust_vectors()
-        subwords = NgramTable(model.wv.vectors_ngrams, settings.min_n, settings.max_n)
-    if not np.isfinite(model.wv.vectors).all():
-        raise InvalidRequestError(f"training diverged with --alpha {settings.alpha}: lower it", param="alpha")
-    return model.wv.vectors, subwords
+
+    learned = Embeddings(list(lexicon.counts), model.wv.vectors, output=model.syn1neg if model.negative else None)
+    with np.errstate(over="ignore", invalid="ignore"):
+        if isinstance(model, FastText):
+            # Each word becomes the mean of its own row and its n-grams' rows.
+            own, sums, lengths = model.wv.vectors_vocab, *_ngram_sums(model)
+            learned.vectors = (own + sums) / (lengths + 1)
+            model.wv.vectors_ngrams /= scale
+            learned.subwords = NgramTable(model.wv.vectors_ngrams, model.wv.min_n, model.wv.max_n)
+        learned.vectors /= scale
+        if learned.output is not None:
+            learned.output *= scale
+    if isinstance(model, Doc2Vec):
+        objective = objective_of(model)
+        epochs = max(model.epochs, _FEWEST_INFERENCE_EPOCHS)
+        learned.doc2vec = replace(objective, schedule=replace(objective.schedule, epochs=epochs))
+    return learned
 
 
 def new_model(counts: Mapping[str, int], settings: TrainSettings) -> Word2Vec:
     """An untrained model of the words in `counts`, which come most frequent first."""
-    options = {
-        "vector_size": settings.dim,
-        "window": settings.window,
-        "epochs": settings.epochs,
-        "alpha": settings.alpha,
-        "min_alpha": settings.alpha * _FINAL_SHARE_OF_ALPHA,
-        "seed": settings.seed,
-        "workers": settings.workers,
-        "sg": int(not settings.cbow),
-        "hs": int(settings.hs),
-        "negative": settings.negative,
-        "ns_exponent": settings.ns_exponent,
-        "sample": settings.sample,
-        "min_count": 1,
-        "sorted_vocab": 0,
-    }
-    if settings.method == "fasttext":
-        model = FastText(**options, min_n=settings.min_n, max_n=settings.max_n, bucket=settings.buckets)
+    given = settings.given()
+    options = {name: given[name] for name in ("window", "epochs", "alpha", "seed", "workers")}
+    options |= {name: given[name] for name in ("negative", "ns_exponent", "sample")}
+    options |= {"vector_size": settings.dim, "min_alpha": given["alpha"] * _FINAL_SHARE_OF_ALPHA}
+    options |= {"hs": int(settings.hs), "min_count": 1, "sorted_vocab": 0}
+    if settings.method == "doc2vec":
+        model = Doc2Vec(**options, dm=int(settings.dm), dbow_words=int(not settings.dm))
+    elif settings.method == "fasttext":
+        ngrams = {"min_n": settings.min_n, "max_n": settings.max_n, "bucket": settings.buckets}
+        model = FastText(**options, **ngrams, sg=int(not settings.cbow))
+        # gensim sums every word's n-grams in Python here, for vectors that training never reads.
+        model.wv.adjust_vectors = lambda: None
     else:
-        model = Word2Vec(**options)
+        model = Word2Vec(**options, sg=int(not settings.cbow))
     model.build_vocab_from_freq(counts)
     return model
 
 
-def fit(model: Word2Vec, text: TokenizedCorpus) -> int:
-    """Train on every batch once an epoch, and return how many tokens that was after subsampling."""
-    vocabulary = CythonVocab(model.wv, hs=model.hs, fasttext=isinstance(model, FastText))
-    epochs, batches = model.epochs, len(text.batches)
-    # The kernel sets the learning rate by how far through `model.epochs` it is, so each batch counts as one.
-    model.epochs = epochs * batches
+def _start_from(base: Embeddings, model: Word2Vec, lexicon: Lexicon) -> float:
+    """Copy the tables of `base` into `model`, and return the factor by which its vectors were scaled for training."""
+    rows = np.flatnonzero(lexicon.old_rows >= 0)
+    old = lexicon.old_rows[rows]
+    norm = float(np.median(np.linalg.norm(base.vectors[:10_000], axis=1))) or 1
+    # doc2vec goes on learning when it is served, so it must stay at the scale of its training.
+    scale = 1 if isinstance(model, Doc2Vec) else float(np.clip(norm, *_USUAL_NORMS)) / norm
+    vectors = base.vectors[old] * scale
+    if base.output is not None and model.negative:
+        model.syn1neg[rows] = base.output[old] / scale
+    if model.hs and base.doc2vec and base.doc2vec.tree:
+        _graft(base.doc2vec.tree, model, lexicon)
+    if not isinstance(model, FastText):
+        model.wv.vectors[rows] = vectors
+        return scale
+    words = model.wv
+    if isinstance(base.subwords, NgramTable):
+        words.vectors_ngrams[:] = base.subwords.table * scale
+    else:
+        keys = [words.index_to_key[row] for row in rows]
+        shares = ngram_shares(keys, min_n=words.min_n, max_n=words.max_n, buckets=words.bucket)
+        words.vectors_ngrams[:] = fit_table(shares, vectors)
+    # A word's own row is whatever its n-grams leave of its vector, so it need not be stored.
+    sums, lengths = _ngram_sums(model)
+    words.vectors_vocab[rows] = vectors * (lengths[rows] + 1) - sums[rows]
+    return scale
 
-    def run(turn: int, offset: int) -> int:
-        # The kernel stops after the first batch that takes it past `total_words`.
-        memory = model._get_thread_working_mem()
-        _, tokens, _ = model._do_train_epoch(str(text.path), 0, offset, vocabulary, memory, turn, total_words=1)
-        return int(tokens)
 
-    random = np.random.default_rng(model.seed)
-    queued, trained = _QUEUED_PER_WORKER * model.workers, 0
-    with step("Training", model.epochs) as advance, ThreadPoolExecutor(model.workers) as pool:
-        for epoch in range(epochs):
-            # Corpora come sorted by topic or date, and in a fixed order the last part would have the last word.
-            order = random.permutation(text.batches).tolist()
-            turns = range(epoch * batches, (epoch + 1) * batches)
-            for start in range(0, batches, queued):
-                for tokens in pool.map(run, turns[start : start + queued], order[start : start + queued]):
-                    trained += tokens
-                    advance(1)
-    model.epochs = epochs
-    return trained
+def _graft(tree: Tree, model: Word2Vec, lexicon: Lexicon) -> None:
+    """Keep the old words on the old tree: inferred vectors are sums of its nodes, so another tree is another space.
+
+    A new root leads to it one way, and the other way to the new words' paths in the tree that gensim just built.
+    """
+    points, codes = model.wv.expandos["point"], model.wv.expandos["code"]
+    fresh = np.flatnonzero(lexicon.old_rows < 0)
+    used = np.unique(np.concatenate([np.empty(0, np.uint32), *points[fresh]]))
+    root, forks = len(tree.nodes) + len(used), int(len(fresh) > 0)
+    for row, old in enumerate(lexicon.old_rows.tolist()):
+        if old < 0:
+            path, turns = len(tree.nodes) + used.searchsorted(points[row]), codes[row]
+        else:
+            steps = slice(tree.starts[old], tree.starts[old + 1])
+            path, turns = tree.points[steps], tree.codes[steps]
+        points[row] = np.append([root] * forks, path).astype(np.uint32)
+        codes[row] = np.append([old < 0] * forks, turns).astype(np.uint8)
+    model.syn1 = np.pad(tree.nodes, ((0, len(used) + forks), (0, 0)))
+
+
+def _ngram_sums(model: FastText) -> tuple[Floats, Floats]:
+    """For each word, the sum of its n-grams' rows, and their number as a column."""
+    buckets, table = model.wv.buckets_word, model.wv.vectors_ngrams
+    starts = np.cumsum([0, *map(len, buckets)])
+    members = sparse.csr_array(
+        (np.ones(starts[-1], np.float32), np.concatenate(buckets), starts), (len(buckets), len(table))
+    )
+    return members @ table, np.diff(starts).astype(np.float32)[:, None]

@@ -1,78 +1,162 @@
 """From a corpus to the embeddings that the builder takes."""
 
-import tempfile
-from collections import Counter
-from dataclasses import asdict
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import numpy as np
 
+from nearword.artifact.phrases import phrases_among
+from nearword.artifact.spellings import JOINER
 from nearword.artifact.tokenizer import Tokenizer
-from nearword.builder.embeddings import Embeddings
+from nearword.builder.composing import fit_pieces
+from nearword.builder.embeddings import Embeddings, PieceTable
+from nearword.builder.scratch import scratch_folder
+from nearword.builder.sources import read_model
 from nearword.corpus.documents import Corpus
-from nearword.errors import InputError, NearwordError
-from nearword.progress import log
-from nearword.training.defaults import complete, default_min_count
-from nearword.training.predictive import learn
-from nearword.training.settings import SUBWORD_OPTIONS, TrainSettings
-from nearword.training.tokenized import tokenize
+from nearword.errors import InvalidRequestError, NearwordError
+from nearword.progress import log, step
+from nearword.training.collocations import Collocations
+from nearword.training.continuing import inherit_settings, inherit_tokenizer
+from nearword.training.defaults import complete, default_min_count, with_fixed_defaults
+from nearword.training.lexicon import Lexicon, choose_words, expected_oov_rate
+from nearword.training.settings import TrainSettings
+from nearword.training.tokenized import TokenizedCorpus, read_sessions, read_text, token_of, write_tokens
 
 # The origin is served with every manifest, and a folder can hold a million files.
 _NAMES_IN_ORIGIN = 20
 
 
-def train(corpus: Corpus, settings: TrainSettings, *, language: str | None = None) -> Embeddings:
-    """Read `corpus` once and train on it. Keys come most frequent first, and ties in order of appearance."""
-    tokenizer = Tokenizer(language=language, lowercase=not settings.keep_case)
-    with tempfile.TemporaryDirectory(prefix="nearword-train-") as scratch:
-        try:
-            text = tokenize(corpus, tokenizer, Path(scratch, "tokens"))
-        except OSError as error:
-            message = f"cannot write tokens to {scratch} ({error.strerror}): set TMPDIR to a folder with more room"
-            raise NearwordError(message) from error
-        tokens = text.counts.total()
-        counts = _frequent(text.counts, settings.min_count or default_min_count(tokens), corpus)
-        settings = complete(settings, tokens=tokens, words=len(counts))
-        log.info(
-            f"{tokens:,} tokens in {text.documents:,} documents; {len(counts):,} words reach "
-            f"--min-count {settings.min_count}. Training {settings.method} with --epochs {settings.epochs}."
-        )
-        vectors, subwords = learn(text, counts, settings)
-    return Embeddings(
-        keys=list(counts),
-        vectors=vectors,
-        origin=_origin(corpus, settings, tokens),
-        counts=np.fromiter(counts.values(), np.int64),
-        document_counts=np.fromiter((text.document_counts[key] for key in counts), np.int64),
-        documents=text.documents,
-        subwords=subwords,
-        tokenizer=tokenizer,
-    )
+def train(
+    corpus: Corpus,
+    settings: TrainSettings,
+    *,
+    language: str | None = None,
+    check: Callable[[dict[str, Any]], object] = lambda _: None,
+) -> Embeddings:
+    """Read `corpus` once and train on it. Keys come most frequent first, and ties in order of appearance.
 
-
-def _frequent(counts: Counter[str], min_count: int, corpus: Corpus) -> dict[str, int]:
+    `check` sees the method and the dimension before anything is read, and may refuse them.
+    """
+    base = None if settings.init is None else read_model(settings.init)
+    settings = with_fixed_defaults(inherit_settings(settings, base) if base else settings)
+    tokenizer = _tokenizer(settings, language, base)
+    check(settings.given())
+    # The token file is cut at spaces, so its tokens have none.
+    spell = token_of if tokenizer.items else lambda key: key.replace(" ", JOINER)
+    base_tokens = list(map(spell, base.keys)) if base else []
     name = corpus.names[0] if len(corpus.files) == 1 else f"{len(corpus.files):,} files"
-    if not counts:
-        raise InputError(f"the corpus ({name}) is empty: it needs lines of text with words in them")
-    if len(counts) == 1:
-        raise InputError(f"the corpus ({name}) has only one distinct word: it needs words separated by spaces")
-    kept = Counter({word: count for word, count in counts.items() if count >= min_count})
-    if len(kept) < 2:
-        raise InputError(
-            f"{'only one' if kept else 'no'} word of the corpus ({name}) reaches --min-count {min_count}: "
-            f"lower it to {counts.most_common(2)[1][1]} or less, or add text",
-            param="min_count",
-        )
-    return dict(kept.most_common())
+    try:
+        with scratch_folder() as scratch:
+            text = _read(corpus, tokenizer, settings, base, scratch)
+            tokens = text.counts.total()
+            min_count = settings.min_count or default_min_count(tokens)
+            lexicon = choose_words(text, min_count, name, base, base_tokens)
+            settings = complete(settings, tokens=tokens, words=len(lexicon.counts))
+            log.info(
+                f"{tokens:,} tokens in {text.documents:,} documents; {(lexicon.old_rows < 0).sum():,} "
+                f"{'new ' if base else ''}words reach --min-count {min_count}. Training {settings.method}."
+            )
+            learned = _learn(text, lexicon, settings, base)
+    except OSError as error:
+        message = f"cannot write scratch files ({error.strerror}): set TMPDIR to a folder with more room"
+        raise NearwordError(message) from error
+    if not np.isfinite(learned.vectors).all():
+        raise InvalidRequestError(f"training diverged with --alpha {settings.alpha}: lower it", param="alpha")
+
+    learned.tokenizer, learned.origin = tokenizer, _origin(corpus, settings, tokens, base)
+    learned.expected_oov_rate = expected_oov_rate(text, min_count, tokenizer, set(base_tokens))
+    _describe_words(learned, text, lexicon, base)
+    _add_pieces(learned, settings, lexicon, base)
+    return learned
 
 
-def _origin(corpus: Corpus, settings: TrainSettings, tokens: int) -> dict[str, Any]:
-    unused = () if settings.method == "fasttext" else SUBWORD_OPTIONS
+def _tokenizer(settings: TrainSettings, language: str | None, base: Embeddings | None) -> Tokenizer:
+    if settings.method == "item2vec":
+        if language:
+            raise InvalidRequestError("--language does not apply to item2vec: drop it", param="language")
+        return Tokenizer(items=True)
+    fresh = Tokenizer(language=language, lowercase=not settings.keep_case, phrases=settings.phrases)
+    return inherit_tokenizer(fresh, settings, base) if base else fresh
+
+
+def _read(
+    corpus: Corpus, tokenizer: Tokenizer, settings: TrainSettings, base: Embeddings | None, scratch: Path
+) -> TokenizedCorpus:
+    known = [base.keys[row] for row, _ in phrases_among(base.keys, tokenizer)] if base else []
+    if tokenizer.items:
+        documents = read_sessions(corpus)
+    elif known or settings.phrases:
+        phrases, documents = Collocations(known), read_text(corpus, tokenizer, breaks=True)
+        if settings.phrases:
+            documents = phrases.learn(documents, scratch / "draft", min_count=settings.min_count)
+        documents = phrases.join(documents)
+    else:
+        documents = read_text(corpus, tokenizer)
+    return write_tokens(documents, scratch / "tokens")
+
+
+def _learn(text: TokenizedCorpus, lexicon: Lexicon, settings: TrainSettings, base: Embeddings | None) -> Embeddings:
+    # Each method imports its own libraries, and each of those takes a second.
+    keys, given = list(lexicon.counts), settings.given()
+    options = {name: given[name] for name in ("dim", "window", "seed", "workers")}
+    if settings.method == "ppmi":
+        from nearword.training.ppmi import learn_ppmi
+
+        options |= {name: given[name] for name in ("smoothing", "shift", "svd_power")}
+        return Embeddings(keys, learn_ppmi(text.path, keys, **options))
+    if settings.method == "glove":
+        from nearword.training.glove import learn_glove
+
+        options |= {name: given[name] for name in ("epochs", "alpha", "x_max")}
+        return Embeddings(keys, learn_glove(text.path, keys, **options))
+    from nearword.training.predictive import learn
+
+    return learn(text, lexicon, settings, base)
+
+
+def _describe_words(learned: Embeddings, text: TokenizedCorpus, lexicon: Lexicon, base: Embeddings | None) -> None:
+    """Set the keys and their counts. Counts that `base` lacks stay unknown: the corpus's alone would mislead."""
+    tokens, old_rows = list(lexicon.counts), lexicon.old_rows
+    learned.keys = list(map(unquote, tokens)) if learned.tokenizer.items else tokens
+    learned.counts = np.fromiter(lexicon.counts.values(), np.int64)
+    learned.document_counts = np.fromiter((text.document_counts[token] for token in tokens), np.int64)
+    learned.documents = text.documents
+    if base:
+        learned.keys = [key if row < 0 else base.keys[row] for key, row in zip(learned.keys, old_rows, strict=True)]
+        if base.counts is None:
+            learned.counts = None
+        if base.document_counts is None:
+            learned.document_counts, learned.documents = None, 0
+        else:
+            learned.document_counts += np.where(old_rows < 0, 0, base.document_counts[old_rows])
+            learned.documents += base.documents
+
+
+def _add_pieces(learned: Embeddings, settings: TrainSettings, lexicon: Lexicon, base: Embeddings | None) -> None:
+    """New pieces if they were asked for, else those of `base`, with rows fitted to the new vectors."""
+    if settings.tokenizer:
+        from nearword.training.segmenting import learn_pieces
+
+        with step("Learning pieces"):
+            definition = learn_pieces(lexicon.counts, settings.tokenizer)
+    elif base and isinstance(base.subwords, PieceTable):
+        definition = base.subwords.definition
+    else:
+        if base and base.subwords and not learned.subwords:
+            log.warning(f"{settings.method} has no n-grams, so those of --init are dropped.")
+        return
+    with step("Fitting pieces"):
+        learned.subwords = fit_pieces(definition, learned.keys, learned.vectors)
+
+
+def _origin(corpus: Corpus, settings: TrainSettings, tokens: int, base: Embeddings | None) -> dict[str, Any]:
     return {
         "method": settings.method,
-        "settings": {name: value for name, value in asdict(settings).items() if name not in ("method", *unused)},
+        "settings": replace(settings, method=None, init=None).given(),
         "corpus": corpus.names[:_NAMES_IN_ORIGIN],
         "files": len(corpus.files),
         "tokens": tokens,
-    }
+    } | ({"init": base.origin["derived_from"]} if base else {})

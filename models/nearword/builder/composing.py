@@ -1,0 +1,71 @@
+"""Subword tables as linear algebra: the words' composed vectors are `shares @ table`."""
+
+from collections.abc import Sequence
+from itertools import chain
+from typing import Any, TypeAlias
+
+import numpy as np
+from scipy import sparse
+
+from nearword.arrays import Floats, Integers
+from nearword.artifact.pieces import Splitter
+from nearword.artifact.strings import encode
+from nearword.artifact.subwords import hash_ngrams
+from nearword.artifact.vectors import blocks
+from nearword.builder.embeddings import PieceTable
+
+#: A sparse matrix with a row for each word, which holds 1/n for each of its n subwords.
+Shares: TypeAlias = Any
+
+_RIDGE = 0.1
+_ITERATIONS = 20
+
+
+def default_buckets(words: int) -> int:
+    return min(max(4 * words, 1000), 2_000_000)
+
+
+def shares_of(owners: Integers, rows: Integers, shape: tuple[int, int]) -> Shares:
+    """Word `owners[i]` has the subword `rows[i]`."""
+    values = 1 / np.bincount(owners, minlength=shape[0])[owners]
+    return sparse.csr_array((values.astype(np.float32), (owners, rows)), shape)
+
+
+def ngram_shares(words: Sequence[str], *, min_n: int, max_n: int, buckets: int) -> Shares:
+    chunks = ([encode(word) for word in words[block]] for block in blocks(len(words), 20_000))
+    hashed = ((hash_ngrams(chunk, min_n=min_n, max_n=max_n, buckets=buckets), len(chunk)) for chunk in chunks)
+    return sparse.vstack([shares_of(*found, (count, buckets)) for found, count in hashed], format="csr")
+
+
+def fit_table(shares: Shares, vectors: Floats) -> Floats:
+    """The table that composes `vectors` best, by ridge regression. A row that no word uses is zeros."""
+    transposed = shares.T.tocsr()
+    weights = np.asarray(shares.power(2).sum(axis=0), np.float32)[:, None]
+    # Relative to a word's own weight, so that long lists of n-grams and short lists of pieces are held back alike.
+    ridge = np.float32(_RIDGE * weights.sum() / max(shares.shape[0], 1) + 1e-12)
+    weights += ridge
+    table = np.zeros((shares.shape[1], vectors.shape[1]), np.float32)
+    # Conjugate gradients, a few dimensions at a time. scipy's solvers take only one.
+    for columns in blocks(vectors.shape[1], 32):
+        residual = transposed @ vectors[:, columns]
+        direction = residual / weights
+        size = np.einsum("nd,nd->d", residual, direction)
+        for _ in range(_ITERATIONS):
+            image = transposed @ (shares @ direction) + ridge * direction
+            length = size / (np.einsum("nd,nd->d", direction, image) + 1e-30)
+            table[:, columns] += length * direction
+            residual -= length * image
+            scaled = residual / weights
+            size, last = np.einsum("nd,nd->d", residual, scaled), size
+            direction = scaled + size / (last + 1e-30) * direction
+    return table
+
+
+def fit_pieces(definition: str, keys: Sequence[str], vectors: Floats) -> PieceTable:
+    """A row for each piece of a `tokenizer.json`, such that a key's pieces compose something like its vector."""
+    splitter = Splitter(definition)
+    spellings = list(map(splitter.rows, keys))
+    owners = np.repeat(np.arange(len(keys)), list(map(len, spellings)))
+    rows = np.fromiter(chain.from_iterable(spellings), np.int64)
+    shares = shares_of(owners, rows, (len(keys), max(splitter.tokenizer.get_vocab().values()) + 1))
+    return PieceTable(fit_table(shares, vectors), definition)

@@ -1,0 +1,27 @@
+"""`--config`: training options from a file."""
+
+import json
+import tomllib
+from dataclasses import fields
+from pathlib import Path
+
+from nearword.errors import InputError, InvalidRequestError
+from nearword.training.settings import TrainSettings
+
+
+def read_config(path: Path) -> TrainSettings:
+    """TOML, or a JSON object. A key is an option's name, with hyphens or underscores."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        found = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path}: not TOML or JSON in UTF-8 ({error}): write lines such as dim = 200") from error
+    options = {name.replace("-", "_"): value for name, value in found.items() if value is not None}
+    names = [field.name for field in fields(TrainSettings)]
+    for name in options:
+        if name not in names:
+            raise InputError(f"{path}: {name!r:.60} is not a training option. Those are: {', '.join(names)}")
+    try:
+        return TrainSettings(**options)
+    except InvalidRequestError as error:
+        raise InputError(f"{path}: {error}", param=error.param) from error

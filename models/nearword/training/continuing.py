@@ -1,0 +1,63 @@
+"""`--init`: what training takes over from an earlier model."""
+
+from dataclasses import replace
+from typing import Any
+
+from nearword.artifact.tokenizer import Tokenizer
+from nearword.builder.embeddings import Embeddings, NgramTable
+from nearword.errors import InvalidRequestError
+from nearword.training.settings import OPTIONS, Method, TrainSettings
+
+#: The output weights were learned under these.
+_OBJECTIVE = ("window", "cbow", "hs", "negative", "ns_exponent", "dm")
+
+
+def inherit_settings(settings: TrainSettings, base: Embeddings) -> TrainSettings:
+    """`settings` with the method and shape of `base`. Refuses an option that its tables contradict."""
+    method = settings.method or _method_of(base)
+    if (method == "item2vec") != base.tokenizer.items and (base.tokenizer.items or "method" in base.origin):
+        settings.refuse("method", f"the model of --init holds {'items' if base.tokenizer.items else 'words'}: drop it")
+    fixed: dict[str, Any] = {"dim": base.vectors.shape[1]}
+    if method == "fasttext" and isinstance(ngrams := base.subwords, NgramTable):
+        fixed |= {"min_n": ngrams.min_n, "max_n": ngrams.max_n, "buckets": len(ngrams.table)}
+    given = settings.given()
+    for name, value in fixed.items():
+        if given.get(name, value) != value:
+            settings.refuse(name, f"the model of --init has {value}, so drop it")
+    earlier = base.origin.get("settings", {}) if base.origin.get("method") == method else {}
+    if base.doc2vec and method == "doc2vec":
+        schedule = base.doc2vec.schedule
+        earlier = earlier | {"dm": schedule.dm, "window": schedule.window, "negative": schedule.negative}
+        earlier["hs"] = base.doc2vec.tree is not None
+    usual = {name: earlier[name] for name in _OBJECTIVE if name in earlier and name in OPTIONS[method]}
+    return replace(TrainSettings(**usual | fixed | given), method=method)
+
+
+def inherit_tokenizer(fresh: Tokenizer, settings: TrainSettings, base: Embeddings) -> Tokenizer:
+    """Text must be spelled as the keys of `base` are, or its words would be learned again as new ones."""
+    if fresh.items:
+        return fresh
+    old, sample = base.tokenizer, base.keys[:10_000]
+    if old.lowercase and settings.keep_case:
+        settings.refuse("keep_case", "the model of --init was trained on lower-cased text, so drop it")
+    if old.language and fresh.language not in (None, old.language):
+        message = f"--language cannot be {fresh.language}: the model of --init has {old.language}, so drop it"
+        raise InvalidRequestError(message, param="language")
+    # A file does not say how it was cased, but its keys show it, give or take a marker such as `<UNK>`.
+    looks_lower = "method" not in base.origin and sum(key != key.lower() for key in sample) < len(sample) / 100
+    return replace(
+        old,
+        language=fresh.language or old.language,
+        lowercase=old.lowercase or (looks_lower and fresh.lowercase),
+        phrases=old.phrases or fresh.phrases,
+    )
+
+
+def _method_of(base: Embeddings) -> Method:
+    if base.tokenizer.items:
+        return "item2vec"
+    if base.doc2vec:
+        return "doc2vec"
+    return (
+        "fasttext" if isinstance(base.subwords, NgramTable) or base.origin.get("method") == "fasttext" else "word2vec"
+    )

@@ -1,0 +1,87 @@
+"""`--init`, alone and with `--align-to`."""
+
+import random
+
+import numpy as np
+import pytest
+
+import nearword
+
+STEMS = ["otter", "piano", "bread", "cloud", "judge", "wheel"]
+TOPICS = [[stem + end for end in ("", "s", "ed", "ing", "y", "ful")] for stem in STEMS]
+
+
+@pytest.fixture
+def train(cli, tmp_path):
+    def run(topics, *options, seed=0, status=0):
+        chance = random.Random(seed)
+        (tmp_path / "text").write_text("\n".join(" ".join(chance.choices(each, k=10)) for each in topics * 40))
+        options = "--seed", seed, "--workers", 1, "--epochs", 8, "--sample", 0, *options
+        outcome = cli("train", tmp_path / "text", "-o", tmp_path / "model", *options)
+        assert outcome.status == status, outcome.err
+        return outcome.err if status else nearword.load(tmp_path / "model")
+
+    return run
+
+
+def nearest(vectors, references):
+    return (vectors @ references.T).argmax(axis=1).tolist()
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        "--method fasttext",
+        "--method fasttext --hs --dtype int8",
+        "--method word2vec --tokenizer bpe --no-state",
+        "--method doc2vec",
+        "--method doc2vec --dm --hs",
+    ],
+)
+def test_three_rounds_stay_in_the_first_models_space(train, tmp_path, options):
+    first = train(TOPICS, "--dim", 12, *options.split())
+    for turn in 1, 2, 3:
+        # Each round leaves half of the topics out, and brings a word of its own.
+        topics = [[*TOPICS[turn % 2], f"new{turn}"], *TOPICS[turn % 2 + 2 :: 2]]
+        last = train(topics, "--init", tmp_path / "model", "--align-to", tmp_path / "model", seed=turn)
+
+    assert last.manifest.origin["method"] == first.manifest.origin["method"]
+    assert set(last.words()) == {*first.words(), "new1", "new2", "new3"}
+    anchors = first.vectors(STEMS, unit=True).array
+    assert np.vecdot(last.vectors(STEMS, unit=True).array, anchors).mean() > 0.9
+    assert nearest(last.vectors(STEMS).array, anchors) == list(range(6))
+    assert nearest(last.vectors(["new1", "new2", "new3"]).array, anchors) == [1, 0, 1]
+    if "doc2vec" in options:
+        old, new = (model.document_vectors([" ".join(topic) for topic in TOPICS]).array for model in (first, last))
+        assert nearest(new, old) == list(range(6))
+        assert np.vecdot(old, new).mean() > 0.8
+    else:
+        assert nearest(last.vectors([f"{stem}er" for stem in STEMS]).array, anchors) == list(range(6))
+
+
+@pytest.mark.parametrize("method", ["word2vec", "fasttext"])
+def test_a_negligible_rate_returns_the_vectors_that_training_started_from(train, make_model, method):
+    keys = [*TOPICS[0], "absent", "two words"]
+    base = make_model(keys, 50 * np.random.default_rng(0).normal(size=(len(keys), 8)))
+    model = train([["OTTER", "Otters", "fresh"]], "--init", base.store.location, "--method", method, "--alpha", 1e-9)
+    assert set(model.words()) == {*keys, "fresh"}
+    np.testing.assert_allclose(model.vectors(keys).array, base.vectors(keys).array, atol=1e-2)
+    assert model.manifest.parts["weights"].settings["counts"] != "real"
+
+
+def test_state_is_stored_but_not_served_and_counts_add_up(train, tmp_path):
+    first = train(TOPICS, "--dim", 4, "--method", "word2vec", "--cbow")
+    assert not first.manifest.parts["state"].served
+    assert "state" not in first.artifact.parts
+    second = train(TOPICS, "--init", tmp_path / "model")
+    assert second.manifest.origin["init"] == first.version
+    assert second.manifest.origin["settings"]["cbow"]
+    for name, counts in first.artifact.parts["counts"].arrays.items():
+        assert second.artifact.parts["counts"].arrays[name].tolist() == (2 * counts.astype(int)).tolist()
+
+
+@pytest.mark.parametrize("option", ["--dim 5", "--min-n 2", "--buckets 7", "--keep-case", "--method item2vec"])
+def test_an_option_that_contradicts_the_model_is_refused(train, tmp_path, option):
+    train(TOPICS[:1], "--dim", 4)
+    error = train(TOPICS, "--init", tmp_path / "model", *option.split(), status=1)
+    assert f"{option.split()[0]} cannot be" in error
