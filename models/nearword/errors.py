@@ -48,6 +48,10 @@ class UnknownWordError(NearwordError, LookupError):
         return self._suggest(self.word) if self._suggest else []
 
 
+class UnknownDocumentError(NearwordError, LookupError):
+    code = "unknown_document"
+
+
 class UnknownModelError(NearwordError, LookupError):
     code = "unknown_model"
 

@@ -6,6 +6,7 @@ from nearword.errors import (
     ArtifactError,
     InvalidRequestError,
     NearwordError,
+    UnknownDocumentError,
     UnknownModelError,
     UnknownVersionError,
     UnknownWordError,
@@ -15,6 +16,7 @@ from nearword.query.results import Json
 _STATUSES: dict[type[NearwordError], int] = {
     InvalidRequestError: 422,
     UnknownWordError: 404,
+    UnknownDocumentError: 404,
     UnknownModelError: 404,
     UnknownVersionError: 404,
     ArtifactError: 503,

@@ -91,6 +91,57 @@ class DocumentVectors(Answer):
     documents: list[DocumentVector]
 
 
+class Match(Shape):
+    id: str
+    score: float
+    text: str
+    fields: dict[str, Any]
+
+
+class Matches(Answer):
+    mode: str
+    results: list[Match]
+
+
+class Rank(Shape):
+    index: int
+    score: float
+
+
+class Ranks(Answer):
+    method: str
+    results: list[Rank]
+
+
+class Term(Shape):
+    term: str
+    source: Source
+    corrections: list[str] = Field(description="For a term out of vocabulary: keys spelled like it, likeliest first.")
+    expansions: list[Neighbor]
+
+
+class Terms(Answer):
+    terms: list[Term]
+
+
+class Embedding(Shape):
+    object: Literal["embedding"]
+    index: int
+    embedding: list[float] | str
+    empty: bool = Field(False, description="Only for a text without a usable token, whose embedding is zeros.")
+
+
+class Usage(Shape):
+    prompt_tokens: int
+    total_tokens: int
+
+
+class Embeddings(Answer):
+    object: Literal["list"]
+    data: list[Embedding]
+    usage: Usage
+
+
 class ModelEntry(Answer):
     model_config = ConfigDict(extra="allow")
 
