@@ -5,10 +5,14 @@ import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
 
 from nearword.artifact.remote import Remote
 from nearword.artifact.store import StoreUnavailableError
 from nearword.progress import log
+
+if TYPE_CHECKING:
+    from obstore import ObjectMeta
 
 _NAME = ".lock"
 #: Seconds without a renewal after which the holder counts as dead.
@@ -32,7 +36,7 @@ class Lease:
                     raise StoreUnavailableError(f"{self._remote.location}: another writer took over. Try again.")
                 yield
                 return
-            self._acquire()
+            self._owner = owner = self._acquire()
             done = threading.Event()
             renewer = threading.Thread(target=self._keep, args=(done,), daemon=True)
             renewer.start()
@@ -42,11 +46,11 @@ class Lease:
                 done.set()
                 renewer.join()
                 with suppress(StoreUnavailableError):  # then the lease runs out by itself
-                    if self._is_mine():
+                    if self._is_held_by(owner):
                         self._remote.delete([_NAME])
                 self._owner = None
 
-    def _acquire(self) -> None:
+    def _acquire(self) -> bytes:
         owner, seen, since = uuid.uuid4().hex.encode(), None, time.monotonic()
         while True:
             found = self._remote.stat(_NAME)
@@ -54,9 +58,8 @@ class Lease:
                 if seen is None:
                     log.info("Waiting for another writer to %s.", self._remote.location)
                 seen, since = found, time.monotonic()
-            if (found is None or time.monotonic() - since > TERM) and self._remote.swap(_NAME, owner, found):
-                self._owner = owner
-                return
+            if (found is None or time.monotonic() - since > TERM) and self._claim(owner, found):
+                return owner
             time.sleep(TERM / 100)
 
     def _keep(self, done: threading.Event) -> None:
@@ -66,13 +69,14 @@ class Lease:
 
     def _renew(self) -> bool:
         found = self._remote.stat(_NAME)
-        if not (found and self._owner and self._is_mine()):
-            return False
-        # A lost swap is either a takeover or this process's other thread renewing.
-        return self._remote.swap(_NAME, self._owner + uuid.uuid4().hex.encode(), found) or self._is_mine()
+        return bool(found and self._owner and self._is_held_by(self._owner) and self._claim(self._owner, found))
 
-    def _is_mine(self) -> bool:
+    def _claim(self, owner: bytes, found: "ObjectMeta | None") -> bool:
+        # A swap can lose to this very owner: to its other thread, or to a first try whose answer never came.
+        return self._remote.swap(_NAME, owner + uuid.uuid4().hex.encode(), found) or self._is_held_by(owner)
+
+    def _is_held_by(self, owner: bytes) -> bool:
         try:
-            return self._owner is not None and b"".join(self._remote.chunks(_NAME)).startswith(self._owner)
+            return b"".join(self._remote.chunks(_NAME)).startswith(owner)
         except FileNotFoundError:
             return False
