@@ -1,6 +1,7 @@
 """`--init`, alone and with `--align-to`."""
 
 import random
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -35,7 +36,7 @@ def nearest(vectors, references):
         "--method fasttext --hs --dtype int8",
         "--method word2vec --tokenizer bpe --no-state",
         "--method doc2vec",
-        "--method doc2vec --dm --hs",
+        "--method doc2vec --hs",
     ],
 )
 def test_three_rounds_stay_in_the_first_models_space(train, tmp_path, options):
@@ -67,6 +68,15 @@ def test_a_negligible_rate_returns_the_vectors_that_training_started_from(train,
     assert set(model.words()) == {*keys, "fresh"}
     np.testing.assert_allclose(model.vectors(keys).array, base.vectors(keys).array, atol=1e-2)
     assert model.manifest.parts["weights"].settings["counts"] != "real"
+
+
+@pytest.mark.parametrize("objective", ["--hs", "--negative=5"])
+def test_new_words_and_counts_alone_do_not_move_inferred_vectors(train, tmp_path, objective):
+    first = train(TOPICS, "--dim", 12, "--method", "doc2vec", "--dm", objective)
+    last = train([[*TOPICS[0][:2], "fresh"], TOPICS[3]], "--init", tmp_path / "model", "--alpha", 1e-9)
+    texts = [" ".join(one + other) for one, other in pairwise(TOPICS)]
+    old, new = (model.document_vectors(texts).array for model in (first, last))
+    assert np.vecdot(old, new).mean() > 0.9
 
 
 def test_state_is_stored_but_not_served_and_counts_add_up(train, tmp_path):

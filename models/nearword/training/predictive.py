@@ -50,8 +50,12 @@ def learn(
             learned.output *= scale
     if isinstance(model, Doc2Vec):
         objective = objective_of(model)
-        epochs = max(model.epochs, _FEWEST_INFERENCE_EPOCHS)
-        learned.doc2vec = replace(objective, schedule=replace(objective.schedule, epochs=epochs))
+        schedule = replace(objective.schedule, epochs=max(model.epochs, _FEWEST_INFERENCE_EPOCHS))
+        if base and base.doc2vec:
+            # A gentler rate suits training further, but a new document still starts from nothing.
+            old = base.doc2vec.schedule
+            schedule = replace(schedule, epochs=old.epochs, alpha=old.alpha, min_alpha=old.min_alpha)
+        learned.doc2vec = replace(objective, schedule=schedule)
     return learned
 
 
