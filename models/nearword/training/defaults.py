@@ -34,10 +34,17 @@ def with_fixed_defaults(settings: TrainSettings) -> TrainSettings:
         "ns_exponent": 0.75,
         "min_n": 3,
         "max_n": 6,
-        "svd_power": 0.5,
-        "shift": 1,
-        "smoothing": 0.75,
     }
+    # These two load numba, so only their own runs import them.
+    if settings.method == "ppmi":
+        from nearword.training import ppmi
+
+        defaults |= {"window": ppmi.WINDOW, "svd_power": ppmi.SVD_POWER}
+        defaults |= {"shift": ppmi.SHIFT, "smoothing": ppmi.SMOOTHING}
+    elif settings.method == "glove":
+        from nearword.training import glove
+
+        defaults |= {"window": glove.WINDOW, "alpha": glove.ALPHA}
     return _filled(settings, defaults)
 
 
@@ -46,12 +53,15 @@ def complete(settings: TrainSettings, *, tokens: int, words: int) -> TrainSettin
     epochs = min(max(round(_TOKENS_TO_SEE / tokens), 5), 10 if settings.init else 100)
     defaults = {
         "min_count": default_min_count(tokens),
-        "epochs": max(epochs, 15) if settings.method == "glove" else epochs,
+        "epochs": epochs,
         # A fixed share would throw most of a small corpus away. This one spares any word seen under 100 times.
         "sample": float(f"{min(max(100 / tokens, 1e-4), 0.1):.1g}"),
         "buckets": default_buckets(words),
-        "x_max": 10 if tokens < 100_000_000 else 100,
     }
+    if settings.method == "glove":
+        from nearword.training import glove
+
+        defaults |= {"epochs": max(epochs, glove.EPOCHS), "x_max": glove.default_x_max(tokens)}
     return _filled(with_fixed_defaults(settings), defaults)
 
 

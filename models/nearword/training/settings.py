@@ -56,13 +56,13 @@ class TrainSettings:
     dim: int | None = None
     """Numbers in each vector. Default: 100."""
     window: int | None = None
-    """The furthest that a context word can be, on either side. Default: 10."""
+    """The furthest that a context word can be, on either side. Default: 10, or 15 for glove."""
     min_count: int | None = None
     """Leave out words seen fewer times. Default: 1 to 10, rising with the corpus's size."""
     epochs: int | None = None
     """Passes over the corpus. Default: falls with the corpus's size."""
     alpha: float | None = None
-    """The learning rate at the start. Default: 0.05, or 0.025 with --init."""
+    """The learning rate at the start. Default: 0.05; 0.025 with --init; 0.5 for glove."""
     seed: int | None = None
     """Seeds every random choice. A run repeats exactly only with one worker. Default: 1."""
     workers: int | None = None
