@@ -1,12 +1,17 @@
 """Print the demo's corpus: a line for each WordNet 3.0 synset, with its lemmas, a hypernym and its gloss."""
 
 import argparse
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 DATA_FILES = {"n": "data.noun", "v": "data.verb", "a": "data.adj", "r": "data.adv"}
+PARTS_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adjective", "r": "adverb"}
+DEFINITIONS = 3000
+# A gloss's examples follow this.
+EXAMPLES = '; "'
 # The usage domains "disparagement", "ethnic slur" and "obscenity".
 OFFENSIVE_DOMAINS = {"n06717170", "n06718862", "n07124340"}
 # Many synsets have no such pointer and say so in words. "An offensive odor" says nothing about the word.
@@ -54,8 +59,29 @@ def read_synsets(folder: Path) -> Iterator[tuple[str, Synset]]:
                 yield part_of_speech + offset, synset
 
 
+def harmless_synsets(folder: Path) -> dict[str, Synset]:
+    return {key: synset for key, synset in read_synsets(folder) if synset.lemmas and not synset.offensive}
+
+
+def definition_lines(folder: Path) -> Iterator[str]:
+    """The commonest sense of the words most often met in WordNet's tagged texts, as JSON."""
+    kept, senses = harmless_synsets(folder), []
+    for part_of_speech, name in DATA_FILES.items():
+        for line in (folder / name.replace("data", "index")).read_text(encoding="utf-8").splitlines():
+            if not line.startswith(" "):
+                word, _, count, *fields = line.split()
+                tagged, first = fields[-int(count) - 1], part_of_speech + fields[-int(count)]
+                if int(tagged) and word.isalpha() and len(word) > 2 and first in kept:
+                    senses.append((len(kept[first].pointers), first, word))
+    # Of those, the best connected.
+    chosen = {key: word for _, key, word in sorted(senses)[-4 * DEFINITIONS :] if word == kept[key].lemmas[0]}
+    for key, word in sorted(list(chosen.items())[-DEFINITIONS:]):
+        text = f"{word}: {kept[key].gloss.partition(EXAMPLES)[0]}"
+        yield json.dumps({"id": key, "text": text, "word": word, "part_of_speech": PARTS_OF_SPEECH[key[0]]})
+
+
 def corpus_lines(folder: Path) -> Iterator[str]:
-    kept = {key: synset for key, synset in read_synsets(folder) if synset.lemmas and not synset.offensive}
+    kept = harmless_synsets(folder)
     for synset in kept.values():
         hypernyms = [kept[key].lemmas[0] for key in synset.targets("@", "@i") if key in kept]
         yield f"{', '.join(synset.lemmas + hypernyms[:1])}: {synset.gloss}"
@@ -64,10 +90,12 @@ def corpus_lines(folder: Path) -> Iterator[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=Path("/usr/share/wordnet"), help="WordNet's data files")
-    folder = parser.parse_args().folder
+    parser.add_argument("--definitions", action="store_true", help="print the documents to search instead")
+    arguments = parser.parse_args()
+    folder = arguments.folder
     if missing := [name for name in DATA_FILES.values() if not (folder / name).is_file()]:
         parser.error(f"{folder} lacks {missing[0]}: install Debian's wordnet-base, or name WordNet 3.0's dict folder")
-    for line in corpus_lines(folder):
+    for line in (definition_lines if arguments.definitions else corpus_lines)(folder):
         print(line)
 
 

@@ -49,13 +49,13 @@ class Server:
         finally:
             connection.close()
 
-    def load(self, requests: list[str], seconds: int) -> Load:
-        """32 connections take turns through `requests`: each a path, or a path, a tab and a body to POST."""
+    def load(self, requests: list[str], seconds: int, connections: int = 32) -> Load:
+        """The connections take turns through `requests`: each a path, or a path, a tab and a body to POST."""
         with tempfile.NamedTemporaryFile("w") as listing:
             listing.write("\n".join(requests))
             listing.flush()
             script = Path(__file__).with_name("requests.lua")
-            wrk = ["wrk", "-t1", "-c32", f"-d{seconds}s", "--timeout", "30s", "-s", script]
+            wrk = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "30s", "-s", script]
             command = ["taskset", "-c", LOAD_CORE, *wrk, f"http://127.0.0.1:{self.port}", "--", listing.name]
             output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
         per_second, p99_ms, failures = map(float, output.split()[-3:])

@@ -11,13 +11,13 @@ from bench.workloads import Workload, recall
 TARGET = 0.99
 
 
-def lowest(recall_at: Callable[[int], float], most: int) -> int:
+def lowest(recall_at: Callable[[int], float], most: int, target: float = TARGET) -> int:
     """The lowest setting that reaches the target, or `most`."""
     high = 16
-    while high < most and recall_at(high) < TARGET:
+    while high < most and recall_at(high) < target:
         high *= 2
     settings = range(high // 2, min(high, most) + 1)
-    return settings[min(bisect_left(settings, TARGET, key=recall_at), len(settings) - 1)]
+    return settings[min(bisect_left(settings, target, key=recall_at), len(settings) - 1)]
 
 
 def without_inputs(found: np.ndarray, workload: Workload, k: int) -> list[list[int]]:

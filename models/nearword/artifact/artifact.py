@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from nearword.artifact import files
+from nearword.artifact import documents, files
+from nearword.artifact.attributes import Attributes
 from nearword.artifact.doc2vec import Doc2Vec
 from nearword.artifact.manifest import Manifest
 from nearword.artifact.part import Part
@@ -17,9 +18,10 @@ from nearword.artifact.vocabulary import Vocabulary
 from nearword.errors import ArtifactError
 
 #: The required parts that this release understands.
-KNOWN_PARTS = frozenset(
-    {"vocabulary", "vectors", "tokenizer", "spellings", "phrases", "ngrams", "pieces", "weights", "pairs", "doc2vec"}
-)
+KNOWN_PARTS = documents.REQUIRED_PARTS | {
+    *("vocabulary", "vectors", "tokenizer", "spellings", "phrases", "weights", "pairs"),
+    *("ngrams", "pieces", "doc2vec", "attributes"),
+}
 
 
 class Artifact:
@@ -41,6 +43,8 @@ class Artifact:
         self.expected_oov_rate: float | None = parts["weights"].settings.get("expected_oov_rate")
         self.space = Space(parts)
         self.vectors = self.space.vectors
+        self.attributes = Attributes(parts["attributes"]) if "attributes" in parts else None
+        self.documents = documents.Documents(parts, self.tokenizer) if f"{documents.PREFIX}ids" in parts else None
 
     @classmethod
     def open(cls, store: Store, manifest: Manifest, *, verify: bool = False, served_only: bool = True) -> "Artifact":

@@ -10,7 +10,7 @@ from nearword.artifact.vectors import Vectors
 
 #: Queries that land in different parts of the space, and so need different efforts for the same recall.
 Kind: TypeAlias = Literal[
-    "word", "word_rare", "subword", "text", "vector", "3cosadd", "3cosadd_rare", "3cosmul", "3cosmul_rare"
+    "word", "word_rare", "subword", "text", "vector", "document", "3cosadd", "3cosadd_rare", "3cosmul", "3cosmul_rare"
 ]
 
 #: A query is "rare" if one of its words is not among this many.

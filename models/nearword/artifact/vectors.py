@@ -1,7 +1,6 @@
 """A table of vectors, stored as given or narrowed, with their norms beside them."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, TypeAlias
 
 import faiss
@@ -14,6 +13,7 @@ from nearword.artifact.part import Part
 DType: TypeAlias = Literal["float32", "float16", "int8"]
 
 _SMALLEST_NORM = 1e-30  # below this, a reciprocal overflows float32
+_PIECE, _LONGEST_TOGETHER = 1024, 100
 
 
 def blocks(count: int, size: int) -> Iterator[slice]:
@@ -93,15 +93,30 @@ class Vectors:
         if factors is not None:
             weights = weights * factors.take(rows)
         sums = np.zeros((len(bounds) - 1, self.dim), np.float32)
-        for out, (start, stop) in zip(sums, pairwise(bounds), strict=True):
-            # A long document goes in pieces, so that its rows are never all in memory.
-            for at in range(start, stop, 1024):
-                span = slice(at, min(at + 1024, stop))
-                out += weights[span] @ self._unscaled(rows[span])
+        for spans, places in _pieces(bounds):
+            sums[spans] += (weights[places][..., None, :] @ self._unscaled(rows[places]))[..., 0, :]
         return sums
 
     def _unscaled(self, rows: Integers | slice) -> Floats:
         return _widen(self._values[rows] if isinstance(rows, slice) else self._values.take(rows, axis=0))
+
+
+def _pieces(bounds: Sequence[int]) -> Iterator[tuple[int | Integers, slice | Integers]]:
+    """Spans with the places of their rows, never so many that the rows would leave the processor's cache.
+
+    Short spans of one length go together. Each is still its own product, so a sum never depends on its batch.
+    """
+    alone: Iterable[int] = range(len(bounds) - 1)
+    if len(bounds) > 64:
+        starts, lengths = np.array(bounds), np.diff(bounds)
+        alone = np.flatnonzero(lengths > _LONGEST_TOGETHER).tolist()
+        for length in np.unique(lengths[(lengths > 0) & (lengths <= _LONGEST_TOGETHER)]).tolist():
+            spans = np.flatnonzero(lengths == length)
+            for block in blocks(len(spans), _PIECE // length):
+                yield spans[block], starts[spans[block], None] + np.arange(length)
+    for span in alone:
+        for start in range(bounds[span], bounds[span + 1], _PIECE):
+            yield span, slice(start, min(start + _PIECE, bounds[span + 1]))
 
 
 def _narrow(table: Floats, dtype: DType) -> dict[str, NDArray[Any]]:

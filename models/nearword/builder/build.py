@@ -3,6 +3,7 @@
 import numpy as np
 
 from nearword.artifact.artifact import Artifact
+from nearword.artifact.attributes import Attributes
 from nearword.artifact.doc2vec import Doc2Vec
 from nearword.artifact.part import Part
 from nearword.artifact.phrases import Phrases
@@ -72,6 +73,8 @@ def _word_parts(embeddings: Embeddings, dtype: DType, random: np.random.Generato
         parts["ngrams"] = Ngrams.build(subwords.table, min_n=subwords.min_n, max_n=subwords.max_n, dtype=dtype)
     elif isinstance(subwords, PieceTable):
         parts["pieces"] = Pieces.build(subwords.table, definition=subwords.definition, dtype=dtype)
+    if embeddings.attributes:
+        parts["attributes"] = Attributes.build([embeddings.attributes.get(key, {}) for key in keys])
     if embeddings.doc2vec:
         parts["doc2vec"] = Doc2Vec.build(embeddings.doc2vec, embeddings.output, dtype)
     elif embeddings.output is not None:

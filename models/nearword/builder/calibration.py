@@ -19,20 +19,21 @@ from nearword.query.scans import Scan, execute
 _SAMPLES = {10: 384, 32: 192, 100: 128, 300: 32, 1000: 32}
 PROBES = 2 * _SAMPLES[10]
 
-# The promise is 0.99 on any caller's sample, so both figures stand well above it.
+# The promise is 0.99 on any caller's sample, so the aim is well above it.
 _MISSES = 0.005
-_LOWEST_CHECKED_RECALL = 0.9935
+#: How many times as many the check may find.
+_TOLERANCE = 1.3
 
 
-def calibrate(space: Space, index: Part, probes: Mapping[Kind, list[Probe]]) -> Part:
+def calibrate(space: Space, index: Part, probes: Mapping[Kind, list[Probe]], *, misses: float = _MISSES) -> Part:
     """A kind or a `k` that is left out gets an exact scan, because the index would cost as much."""
 
     def tune(kind: Kind) -> list[dict[str, Any]]:
         tuning, checking = (_Sample(space, index, probes[kind][half::2]) for half in range(2))
         entries = []
         for k in _SAMPLES:
-            effort = tuning.least_effort(k)
-            while effort and (recall := checking.recall(k, effort)) < _LOWEST_CHECKED_RECALL:
+            effort = tuning.least_effort(k, misses)
+            while effort and (recall := checking.recall(k, effort)) < 1 - _TOLERANCE * misses:
                 more = tuning.effort(1.05 * effort.margin + 0.001, ceil(1.2 * effort.candidates))
                 effort = more if tuning.pays(more) else None
             if effort is None:
@@ -73,20 +74,18 @@ class _Sample:
     def pays(self, effort: Effort) -> bool:
         return self._space.index_cost(effort) < 0.6 * Scan(self._space, self._probes[0].query, 1).cost
 
-    def least_effort(self, k: int) -> Effort | None:
+    def least_effort(self, k: int, misses: float) -> Effort | None:
         truths = [truth[:k] for truth in self._truth[: _SAMPLES[k]]]
         pairs = zip(self._shortfalls, truths, strict=False)
         reached_at = np.concatenate([own[self._lists[truth]].min(axis=1) for own, truth in pairs])
         # A neighbour is missed if its lists are not read or its codes rank too low. Which is cheaper to mend varies.
-        choices = [
-            max(float(np.quantile(reached_at, 1 - share * _MISSES)), 0) + 1e-4 for share in (0.9, 0.75, 0.5, 0.3)
-        ]
+        choices = [max(float(np.quantile(reached_at, 1 - share * misses)), 0) + 1e-4 for share in (0.9, 0.75, 0.5, 0.3)]
         candidates = 8 * k + 200
         while self.pays(self.effort(choices[0], candidates // 4)):
             places = self._places(k, self.effort(choices[-1], candidates))
             efforts = []
             for margin in choices:
-                needed = np.quantile(np.where(reached_at < margin, places, candidates), 1 - _MISSES, method="higher")
+                needed = np.quantile(np.where(reached_at < margin, places, candidates), 1 - misses, method="higher")
                 if needed < candidates:
                     # Every row may come twice, and so may a query's own three words.
                     efforts.append(self.effort(margin, max(int(needed) + 1, 2 * (k + 3))))

@@ -1,5 +1,6 @@
 """What importers and trainers hand to the builder."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -52,6 +53,8 @@ class Embeddings:
     spare_keys: list[str] = field(default_factory=list)
     #: The share of the training text that the keys left out by `head` made up.
     text_lost: float | None = None
+    #: What `where` can ask about each key that has attributes.
+    attributes: dict[str, Mapping[str, Any]] = field(default_factory=dict)
 
     def head(self, count: int | None) -> "Embeddings":
         """The first `count` keys, or all of them."""

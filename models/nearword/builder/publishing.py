@@ -6,7 +6,7 @@ from typing import Any
 from nearword.artifact.artifact import Artifact
 from nearword.artifact.manifest import Manifest
 from nearword.artifact.part import Part
-from nearword.artifact.store import Store
+from nearword.artifact.store import Store, StoreUnavailableError
 from nearword.errors import NearwordError
 from nearword.progress import step
 
@@ -41,10 +41,14 @@ def publish(store: Store, parts: Mapping[str, Part], origin: Mapping[str, Any], 
 def _surprise(store: Store, new: Artifact) -> str | None:
     try:
         old = Artifact.open(store, store.manifest())
+    except StoreUnavailableError:
+        raise
     except NearwordError:
         return None  # nothing that works is being replaced
     if old.vectors.dim != new.vectors.dim:
         return f"it has {new.vectors.dim} dimensions where the current version has {old.vectors.dim}"
+    if old.documents and not new.documents:
+        return "it has no documents, where the current version is a collection"
     kept = sum(new.vocabulary.row(key) is not None for key in old.vocabulary)
     if 2 * kept < len(old.vocabulary):
         return f"it has only {kept:,} of the current version's {len(old.vocabulary):,} words"

@@ -33,6 +33,8 @@ def embeddings_of(artifact: Artifact, manifest: Manifest, max_words: int | None 
         embeddings.subwords = NgramTable(subwords.table.stored(slice(None)), subwords.min_n, subwords.max_n)
     elif subwords:
         embeddings.subwords = PieceTable(subwords.table.stored(slice(None)), subwords.definition)
+    if artifact.attributes:
+        embeddings.attributes = {key: own for key, own in zip(embeddings.keys, artifact.attributes, strict=True) if own}
     if artifact.doc2vec:
         embeddings.doc2vec, embeddings.output = artifact.doc2vec.unpack()
     elif state := artifact.parts.get("state"):

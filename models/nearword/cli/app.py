@@ -16,11 +16,20 @@ _COMMANDS = {
     "Build": [
         ("import", "importing:import_model", "Build a model from a vector file, a hub model or another model."),
         ("train", "training:train", "Train a model on a corpus."),
+        ("index", "documents:index", "Build a collection: a model that also holds searchable documents."),
+        ("embed", "documents:embed", "Write the vectors of documents to Parquet or .npy."),
         ("export", "exporting:export", "Write a model's keys and vectors for another tool."),
     ],
     "Ask": [
         ("neighbors", "queries:neighbors", "List the words nearest to a word."),
         ("analogy", "queries:analogy", "A is to B as C is to what?"),
+        ("search", "queries:search", "Search a collection's documents."),
+        ("expand", "queries:expand", "List corrections and related words for each term of a query."),
+    ],
+    "Examine": [
+        ("evaluate", "evaluating:evaluate", "Score a model on benchmarks, geometry, bias and your own task."),
+        ("compare", "comparing:compare", "Show how two models differ, and fail past a threshold."),
+        ("drift", "drifting:drift", "Say whether a text has drifted from a model's language."),
     ],
     "Manage": [
         ("info", "versions:info", "Show what a model holds, its versions, and what serving it needs."),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any
 
 from cyclopts import Parameter, validators
@@ -10,6 +11,7 @@ from cyclopts import Parameter, validators
 from nearword.artifact.locations import store_at
 from nearword.artifact.part import Part
 from nearword.artifact.vectors import DType
+from nearword.builder.attributes import match_attributes
 from nearword.builder.build import build
 from nearword.builder.embeddings import Embeddings
 from nearword.builder.publishing import publish
@@ -18,6 +20,7 @@ from nearword.builder.shrinking import shrink
 from nearword.builder.sources import read_model
 from nearword.builder.transforms import align, check_alignable, check_removable, remove_components
 from nearword.cli.output import size
+from nearword.corpus.attributes import read_attributes
 from nearword.errors import InvalidRequestError
 from nearword.progress import log
 
@@ -54,6 +57,8 @@ class Building(Destination):
     """Centre the vectors, then drop this many of their top principal directions."""
     align_to: str | None = None
     """Rotate the vectors onto those of this model, so that the two can be compared."""
+    attributes: Path | None = None
+    """A table with a row for each word or item. Its other columns are what `where` filters by."""
     no_state: bool = False
     """Leave out the training state, which only `train --init` reads."""
 
@@ -71,10 +76,13 @@ class Building(Destination):
         if self._target:
             check_alignable(dim, self._target)
 
-    def build(self, read: Callable[[], Embeddings]) -> None:
+    def build(self, read: Callable[[], Embeddings], *, encoding: str = "utf-8") -> None:
         def make() -> tuple[dict[str, Part], dict[str, Any]]:
             target = self._target  # a wrong name should not cost a whole read
+            table = list(read_attributes(self.attributes, encoding=encoding)) if self.attributes else None
             embeddings = shrink(read(), self.max_words, self.dtype)
+            if table is not None:
+                embeddings.attributes = match_attributes(table, embeddings, str(self.attributes))
             if self.no_state and not embeddings.doc2vec:
                 embeddings.output = None
             if self.remove_components is not None:

@@ -5,18 +5,23 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
+from nearword.cli.expanding import Expansion, read_terms
 from nearword.cli.parameters import ModelName
-from nearword.formats import exporting
+from nearword.errors import InvalidRequestError
+from nearword.formats import exporting, solr
 from nearword.query.model import load
+from nearword.query.options import ExpandOptions
 
 
 def export(
     model: ModelName,
     /,
     *,
-    format: Annotated[str, Parameter(help=f"One of {', '.join(exporting.FORMATS)}.")],
+    format: Annotated[str, Parameter(help=f"One of {', '.join(exporting.FORMATS)}, solr.")],
     output: Annotated[Path, Parameter(alias="-o")],
     max_words: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
+    terms: Path | None = None,
+    expansion: Expansion | None = None,
 ) -> None:
     """Write a model's keys and vectors for another tool.
 
@@ -25,7 +30,16 @@ def export(
     output
         The file to write. `projector` puts the keys beside it, in `NAME.metadata.tsv`.
     max_words
-        Write only this many of the most frequent words.
+        Write only this many of the most frequent words. For `solr` the default is 10,000.
+    terms
+        For `solr`: a file of the words or queries to expand, in place of the most frequent words.
     """
+    if format == "solr":
+        options = ExpandOptions.of((expansion or Expansion()).options())
+        solr.export(load(model), output.expanduser(), read_terms(terms) if terms else None, options, most=max_words)
+        print(output)
+        return
+    if terms or expansion:
+        raise InvalidRequestError("--terms and the options of expansion apply only to --format solr.")
     for path in exporting.export(load(model).artifact, format, output.expanduser(), max_words=max_words):
         print(path)

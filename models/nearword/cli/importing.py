@@ -67,4 +67,4 @@ def import_model(
             embeddings.tokenizer = replace(embeddings.tokenizer, language=building.language)
         return embeddings
 
-    building.build(read)
+    building.build(read, encoding=encoding)

@@ -45,4 +45,4 @@ def train(
     def check(options: dict[str, Any]) -> None:
         building.check(options["dim"], doc2vec=options["method"] == "doc2vec")
 
-    building.build(lambda: train_vectors(documents, merged, language=building.language, check=check))
+    building.build(lambda: train_vectors(documents, merged, language=building.language, check=check), encoding=encoding)

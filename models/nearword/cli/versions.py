@@ -27,6 +27,8 @@ def info(model: ModelName, /, *, as_json: AsJson = False) -> None:
         "model": f"{loaded.name}@{loaded.version}",
         "vectors": f"{manifest.words:,} words, {manifest.dim} dimensions, {manifest.dtype}",
         "samples": ", ".join(known["samples"]),
+        **({"attributes": ", ".join(known["attributes"])} if known["attributes"] else {}),
+        **({"documents": ", ".join([f"{known['documents']:,}", *known["fields"]])} if known["documents"] else {}),
         "origin": ", ".join(f"{key}={value}" for key, value in manifest.origin.items()),
         "parts": ", ".join(manifest.parts),
         "counts": known["counts"],

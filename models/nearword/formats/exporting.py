@@ -26,7 +26,7 @@ _NOT_PLAIN_TEXT = re.compile(r'\s*(?:[-=+@"＝＋－＠]|\Z)')
 def export(artifact: Artifact, format: str, path: Path, *, max_words: int | None = None) -> list[Path]:
     """Write the first `max_words` rows in one of `FORMATS`, and return the files. A failure changes none of them."""
     if format not in FORMATS:
-        raise InvalidRequestError(f"--format is one of {', '.join(FORMATS)}, not {format!r}.", param="format")
+        raise InvalidRequestError(f"--format is one of {', '.join(FORMATS)}, solr, not {format!r}.", param="format")
     return FORMATS[format](artifact, len(range(len(artifact.vocabulary))[:max_words]), path)
 
 

@@ -1,6 +1,6 @@
 """Document vectors as weighted means of word vectors."""
 
-from itertools import pairwise
+from bisect import bisect_left
 from typing import Literal, TypeAlias
 
 import numpy as np
@@ -23,8 +23,9 @@ def weighted_means(vectors: Vectors, tokens: Tokens, weights: Floats | None, *, 
         weight = each[positions] = 1 if weights is None else weights[-1]
         for document, vector in zip(tokens.documents_of(positions).tolist(), composed, strict=True):
             sums[document] += weight * (unit(vector) if pre_normalize else vector)
-    totals = [max(np.add.reduce(each[start:stop]), 1e-30) for start, stop in pairwise(tokens.bounds)]
-    sums /= np.array(totals, np.float32)[:, None]
+    # For an empty document `reduceat` gives some other weight, which divides zeros.
+    if filled := bisect_left(tokens.bounds, len(each)):
+        sums[:filled] /= np.maximum(np.add.reduceat(each, tokens.bounds[:filled]), 1e-30)[:, None]
     return sums
 
 

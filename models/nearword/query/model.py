@@ -1,7 +1,8 @@
 """`Model`: every question that a stored model answers. The command line and the service call these methods."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -12,19 +13,49 @@ from nearword.artifact.locations import locate
 from nearword.artifact.store import Store
 from nearword.artifact.vectors import unit as unit_vectors
 from nearword.errors import EmptyQueryError, InvalidRequestError
-from nearword.query.averages import average
-from nearword.query.options import AnalogyOptions, DocumentOptions, LookupOptions, SearchOptions
+from nearword.query.collection import Collection
+from nearword.query.embedder import Embedder
+from nearword.query.expansion import Expander, cosine_at
+from nearword.query.lexical import top
+from nearword.query.options import (
+    AnalogyOptions,
+    DocumentOptions,
+    DocumentSearchOptions,
+    ExpandOptions,
+    LookupOptions,
+    RankOptions,
+    SearchOptions,
+)
 from nearword.query.plans import Plan, run, run_together
 from nearword.query.resolver import Lookup, Resolution, Resolver
-from nearword.query.results import Analogy, DocumentVectors, Neighbors, Outlier, Similarity, WordVectors
+from nearword.query.results import (
+    Analogy,
+    DocumentVectors,
+    Matches,
+    Neighbors,
+    Outlier,
+    Rank,
+    Ranks,
+    Similarity,
+    Term,
+    Terms,
+    WordVectors,
+)
 from nearword.query.scans import Query
-from nearword.query.tokens import Text, TokenReader
+from nearword.query.tokens import Text, Tokens
+from nearword.query.where import Filter
 from nearword.query.words import WordSearch
 
 
 def load(model: str | os.PathLike[str]) -> "Model":
     """Open a model folder, `FOLDER@VERSION` or `demo`. Its arrays are mapped, not read."""
     return Model(*locate(model))
+
+
+@lru_cache(4)
+def _reopen(model: str) -> "Model":
+    """A worker opens a version once, however many tasks bring it."""
+    return load(model)
 
 
 class Model:
@@ -36,7 +67,14 @@ class Model:
         self.name, self.version, self.dim = store.name, self.manifest.version, self.manifest.dim
         self.artifact = Artifact.open(store, self.manifest, verify=verify)
         self._resolver = Resolver(self.artifact)
-        self._reader = TokenReader(self.artifact)
+        self._embedder = Embedder(self.artifact)
+        self._filter = Filter(self.artifact.attributes)
+        documents = self.artifact.documents
+        self._collection = Collection(documents, self._embedder) if documents else None
+
+    def __reduce__(self) -> tuple[Callable[[str], "Model"], tuple[str]]:
+        """A pickle holds only the location and the version, so a model can be sent to a cluster's workers."""
+        return _reopen, (f"{self.store.location}@{self.version}",)
 
     def __repr__(self) -> str:
         return f"<Model {self.name}@{self.version}: {len(self):,} words, {self.dim} dimensions>"
@@ -64,7 +102,7 @@ class Model:
     def neighbors_batch(self, words: Iterable[str], **options: Any) -> list[Neighbors]:
         """`neighbors` of each word, at about half the cost. An unknown word has none."""
         checked = SearchOptions.of(options)
-        search = WordSearch(self.artifact, self._resolver, checked)
+        search = self._word_search(checked)
         return run_together(search.of_word(self._resolver.resolve(word, checked.lookup)) for word in _listed(words))
 
     def analogy(
@@ -118,19 +156,52 @@ class Model:
 
     def document_vectors(self, texts: Iterable[Text], **options: Any) -> DocumentVectors:
         """A vector for each text or list of tokens. `options` are those of `DocumentOptions`."""
-        checked = DocumentOptions.of(options)
-        method = checked.method or ("doc2vec" if self.artifact.doc2vec else "sif")
-        tokens = self._reader.read(_listed(texts), checked.lookup)
-        if method != "doc2vec":
-            weights = self.artifact.parts["weights"]
-            array = average(self.artifact.vectors, weights, tokens, method, pre_normalize=checked.pre_normalize)
-        elif checked.pre_normalize:
-            raise InvalidRequestError("pre_normalize needs the method sif, idf or mean.", param="pre_normalize")
-        else:
-            from nearword.query.inference import infer
+        return self._embedder.embed(_listed(texts), DocumentOptions.of(options))
 
-            array = infer(self.artifact, tokens)
-        return DocumentVectors(unit_vectors(array) if checked.unit else array, method, tokens)
+    def rank(self, query: Text, texts: Iterable[Text], **options: Any) -> Ranks:
+        """`texts` by their cosine with `query`, less those without a vector. `options` are those of `RankOptions`."""
+        checked = RankOptions.of(options)
+        vectors = self.document_vectors([query, *_listed(texts)], method=checked.method, lookup=checked.lookup)
+        if not vectors.found[0]:
+            raise EmptyQueryError("The model has a vector for none of the query's words.", param="query")
+        rows = np.flatnonzero(vectors.found[1:])
+        best, scores = top(
+            rows, np.vecdot(vectors.array[1:][rows], vectors.array[0]).clip(-1, 1), checked.k or len(rows)
+        )
+        return Ranks(map(Rank, best.tolist(), scores.tolist()), vectors.method, vectors.reading)
+
+    def search(self, text: str | None = None, *, id: str | None = None, **options: Any) -> Matches:
+        """A collection's documents that match `text`, or are like the one with `id`.
+
+        `options` are those of `DocumentSearchOptions`.
+        """
+        return run(self.plan_search(text, id, DocumentSearchOptions.of(options)))
+
+    def expand(self, text: str, **options: Any) -> Terms:
+        """Corrections and related words for each distinct token. `options` are those of `ExpandOptions`."""
+        checked = ExpandOptions.of(options)
+        tokens, found = self.terms(text, lookup=checked.lookup)
+        return Terms(self.expand_terms(found, checked), tokens)
+
+    def terms(self, text: str, *, lookup: Lookup = "subword") -> tuple[Tokens, list[Resolution]]:
+        """The tokens of `text`, and how each distinct one resolved."""
+        tokens = self._embedder.reader.read([text], lookup)
+        return tokens, self._embedder.reader.resolutions(text, tokens, lookup)
+
+    def expand_terms(self, terms: Iterable[Resolution], options: ExpandOptions) -> list[Term]:
+        """`expand`, for terms that are already resolved."""
+        if options.min_score is None:
+            options = options.model_copy(update={"min_score": cosine_at(self.artifact, options.min_percentile)})
+        expander = Expander(self.artifact, self._resolver, self._word_search(options), options)
+        return run_together(map(expander.expand, terms))
+
+    def plan_search(self, text: str | None, id: str | None, options: DocumentSearchOptions) -> Plan[Matches]:
+        """`search`, for a caller that runs the scans of many queries together."""
+        if self._collection is None:
+            raise InvalidRequestError(
+                f"{self.name} holds no documents. Build a collection with `nearword index`.", param="model"
+            )
+        return self._collection.search(text, id, options)
 
     def plan_neighbors(
         self, word: str | None, text: Text | None, vector: ArrayLike | None, options: SearchOptions
@@ -138,7 +209,7 @@ class Model:
         """`neighbors`, for a caller that runs the scans of many queries together."""
         if (word is None) + (text is None) + (vector is None) != 2:
             raise InvalidRequestError("Give exactly one of word, text and vector.", param="word")
-        search = WordSearch(self.artifact, self._resolver, options)
+        search = self._word_search(options)
         if word is not None:
             return (yield from search.of_word(self._resolver.require(word, options.lookup, "word")))
         if text is None:
@@ -157,7 +228,7 @@ class Model:
         """`analogy`, for a caller that runs the scans of many queries together."""
         if len(words) != (0 if positive or negative else 3):
             raise InvalidRequestError("Give either a, b and c, or the lists positive and negative.")
-        search, require = WordSearch(self.artifact, self._resolver, options), self._resolver.require
+        search, require = self._word_search(options), self._resolver.require
         if not words:
             added = [require(word, options.lookup, "positive") for word in positive]
             subtracted = [require(word, options.lookup, "negative") for word in negative]
@@ -166,6 +237,11 @@ class Model:
         result = yield from search.analogy([b, c], [a], options)
         result.inputs = [a, b, c]
         return result
+
+    def _word_search(self, options: SearchOptions) -> WordSearch:
+        return WordSearch(
+            self.artifact, self._resolver, options, self._filter(options.where) if options.where else None
+        )
 
     def _vector_query(self, vector: ArrayLike | None) -> Query:
         values = np.asarray(vector, np.float64)

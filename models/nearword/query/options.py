@@ -6,12 +6,16 @@ from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, ValidationError
 
 from nearword.errors import InvalidRequestError
 from nearword.query.resolver import Lookup
+from nearword.query.where import Where
 
 AnalogyMethod: TypeAlias = Literal["3cosadd", "3cosmul"]
 DocumentMethod: TypeAlias = Literal["sif", "idf", "mean", "doc2vec"]
+SearchMode: TypeAlias = Literal["hybrid", "dense", "lexical"]
 Count: TypeAlias = Annotated[int, Field(ge=1)]
 # Without `fail_fast`, a million bad items make a million errors.
 Words: TypeAlias = Annotated[list[str], Field(fail_fast=True)]
+
+_WHERE = 'Only {} with these attributes: `{{"brand": "acme", "size": ["s", "m"], "price": {{"lte": 20}}}}`.'
 
 
 def invalid(error: ValidationError) -> InvalidRequestError:
@@ -49,12 +53,36 @@ class SearchOptions(LookupOptions):
     among: Words | None = Field(None, description="Only these words.")
     exclude: Words | None = Field(None, description="Never these words.")
     restrict_vocab: Count | None = Field(None, description="Only this many of the most frequent words.")
+    where: Where | None = Field(None, description=_WHERE.format("words"))
+    distinct: bool = Field(False, description="Leave out case, spelling and inflection variants.")
     exact: bool = Field(False, description="Scan every word, where the index would miss about one in 200.")
 
 
 class AnalogyOptions(SearchOptions):
     method: AnalogyMethod = Field("3cosadd", description="Add and subtract the vectors, or multiply their cosines.")
     filter_inputs: bool = Field(True, description="Keep the words of the question out of the answer.")
+
+
+class ExpandOptions(SearchOptions):
+    distinct: bool = Field(True, description="Leave out case, spelling and inflection variants.")
+    min_percentile: Annotated[float, Field(ge=0, le=100)] = Field(
+        99.8, description="Unless `min_score` is given, an expansion must outscore this percentage of random pairs."
+    )
+    block: Annotated[list[tuple[str, str]], Field(fail_fast=True)] | None = Field(
+        None, description="Pairs of words that must not expand to each other, in any inflection."
+    )
+
+
+class DocumentSearchOptions(Options):
+    k: Count = Field(10, description="How many documents to return.")
+    mode: SearchMode = Field("hybrid", description="By vector (`dense`), by BM25 (`lexical`), or by both.")
+    where: Where | None = Field(None, description=_WHERE.format("documents"))
+    exact: bool = Field(False, description="Scan every vector, where the index would miss about one in 100.")
+
+
+class RankOptions(LookupOptions):
+    method: DocumentMethod | None = Field(None, description="How to make the vectors, as for document vectors.")
+    k: Count | None = Field(None, description="How many texts to return. The default is all.")
 
 
 class DocumentOptions(LookupOptions):

@@ -51,6 +51,19 @@ class Resolver:
                     return Resolution(word, None, "subword", None, composed)
         return Resolution(word, None, "unknown")
 
+    def resolve_chunk(self, chunk: str, lookup: Lookup) -> list[Resolution]:
+        """The tokens of a run of text without whitespace. A compound that is no key gives way to its parts."""
+        found, tokenizer = [], self._artifact.tokenizer
+        for token in tokenizer.split(chunk):
+            parts = tokenizer.parts(token) if len(token) <= LONGEST_TOKEN else [token]
+            if parts != [token]:
+                whole = self.resolve(token, "exact" if lookup == "exact" else "normalized")
+                if whole.row is not None:
+                    found.append(whole)
+                    continue
+            found += [self.resolve(part, lookup) for part in parts]
+        return found
+
     def spelling(self, word: str) -> str:
         """What subwords are taken from: the word as training would have seen it, where that is known."""
         tokenizer = self._artifact.tokenizer

@@ -1,7 +1,7 @@
 """What queries return. `json()` is the body of the HTTP answer, and of `--json` on the command line."""
 
 from base64 import b64encode
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias, overload
@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias, overload
 import numpy as np
 
 from nearword.arrays import Floats, Mask
-from nearword.query.resolver import Resolution
+from nearword.query.resolver import Resolution, Source
 from nearword.query.tokens import Tokens
 
 Encoding: TypeAlias = Literal["float", "base64"]
@@ -148,6 +148,67 @@ class DocumentVectors:
     def entries(self, encoding: Encoding = "float") -> Iterator[Json]:
         for vector, found, count, oov in zip(self.array, self.found, self.tokens, self.oov_tokens, strict=True):
             yield {"vector": encode(vector, encoding) if found else None, "tokens": count, "oov_tokens": oov}
+
+
+class Match(NamedTuple):
+    """A document of a collection."""
+
+    id: str
+    score: float
+    text: str
+    fields: Json
+
+
+class Matches(list[Match]):
+    """Best first. `tokens` is how the query's text resolved; None for a search by id."""
+
+    def __init__(self, matches: Iterable[Match], mode: str, tokens: Tokens | None) -> None:
+        super().__init__(matches)
+        self.mode, self.tokens = mode, tokens
+
+    def json(self) -> Json:
+        return {"mode": self.mode, "results": [match._asdict() for match in self]}
+
+
+class Rank(NamedTuple):
+    """A text's place in the list that was given, and its cosine with the query."""
+
+    index: int  # type: ignore[assignment]
+    score: float
+
+
+class Ranks(list[Rank]):
+    """Best first. `tokens` is how the query and the texts resolved."""
+
+    def __init__(self, ranks: Iterable[Rank], method: str, tokens: Tokens) -> None:
+        super().__init__(ranks)
+        self.method, self.tokens = method, tokens
+
+    def json(self) -> Json:
+        return {"method": self.method, "results": [rank._asdict() for rank in self]}
+
+
+class Term(NamedTuple):
+    """A token of a query, the keys that it may be a misspelling of, and the words to search for besides."""
+
+    term: str
+    source: Source
+    corrections: list[str]
+    expansions: list[Neighbor]
+
+    def json(self) -> Json:
+        return self._asdict() | {"expansions": [expansion._asdict() for expansion in self.expansions]}
+
+
+class Terms(list[Term]):
+    """In the order of the text. `tokens` is how it resolved."""
+
+    def __init__(self, terms: Iterable[Term], tokens: Tokens) -> None:
+        super().__init__(terms)
+        self.tokens = tokens
+
+    def json(self) -> Json:
+        return {"terms": [term.json() for term in self]}
 
 
 def encode(vector: Floats, encoding: Encoding) -> Floats | str:

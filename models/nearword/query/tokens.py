@@ -13,7 +13,6 @@ from nearword.arrays import Floats, Integers
 from nearword.artifact.artifact import Artifact
 from nearword.artifact.phrases import Phrases, fingerprint
 from nearword.artifact.spellings import JOINER
-from nearword.artifact.tokenizer import LONGEST_TOKEN
 from nearword.query.resolver import SOURCES, Lookup, Resolution, Resolver
 
 #: Text for the model's tokenizer, or tokens that are neither split nor merged.
@@ -74,15 +73,7 @@ class _Memo(dict[str, bytes]):
         return packed
 
     def _pack_text(self, chunk: str) -> bytes:
-        found: list[Resolution] = []
-        for token in self._tokenizer.split(chunk):
-            parts = self._tokenizer.parts(token) if len(token) <= LONGEST_TOKEN else [token]
-            if parts != [token]:
-                whole = self._resolver.resolve(token, "exact" if self.lookup == "exact" else "normalized")
-                if whole.row is not None:
-                    found.append(whole)
-                    continue
-            found += [self._resolver.resolve(part, self.lookup) for part in parts]
+        found = self._resolver.resolve_chunk(chunk, self.lookup)
         opens, closes, last = chunk[:1].isalnum(), chunk[-1:] not in '.,;:!?)]"”»…', len(found) - 1
         if not found and self._has_phrases:
             return _RECORD.pack(0, -1, 0, 0)
@@ -124,6 +115,19 @@ class TokenReader:
         oov = [chunks.strangers.get(key) or tokens.strangers[key] for key in rows[positions].tolist()]
         rows[positions] = -1
         return Tokens(rows, records[:, _SOURCE], bounds, positions, oov)
+
+    def resolutions(self, text: str, tokens: Tokens, lookup: Lookup) -> list[Resolution]:
+        """The distinct `tokens` of `text`, each as the caller spelled it. A phrase is spelled as its key is."""
+        resolver, vocabulary = Resolver(self._artifact), self._artifact.vocabulary
+        spelled = {
+            each.row: each for chunk in dict.fromkeys(text.split()) for each in resolver.resolve_chunk(chunk, lookup)
+        }
+        strangers = iter(tokens.oov)
+        found = (
+            next(strangers) if row < 0 else spelled.get(row) or resolver.resolve(vocabulary[row], "exact")
+            for row in tokens.rows.tolist()
+        )
+        return list({each.word: each for each in found}.values())
 
     def _new_memos(self, lookup: Lookup) -> tuple[_Memo, _Memo]:
         keys = count(-1, -1)

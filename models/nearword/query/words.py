@@ -1,6 +1,8 @@
 """Searches whose answers are words: neighbours and analogies, under a caller's options."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
+from itertools import islice
+from typing import TypeAlias
 
 import numpy as np
 
@@ -14,6 +16,10 @@ from nearword.query.plans import Plan
 from nearword.query.resolver import Resolution, Resolver
 from nearword.query.results import Analogy, Neighbors
 from nearword.query.scans import Hits, Query, Subset
+from nearword.query.variants import Variants
+
+#: Whether a key, given with its row, may be in the answer.
+Wanted: TypeAlias = Callable[[str, int], bool]
 
 _NO_ROWS: Set[int] = frozenset()
 #: Up to this many excluded words are fetched and dropped. More make a filter.
@@ -23,38 +29,33 @@ _MOST_FACTORS = 32
 
 
 class WordSearch:
-    """One set of options, resolved once for any number of queries."""
+    """One set of options, resolved once for any number of queries. `subset` holds the rows that meet `where`."""
 
-    def __init__(self, artifact: Artifact, resolver: Resolver, options: SearchOptions) -> None:
+    def __init__(self, artifact: Artifact, resolver: Resolver, options: SearchOptions, subset: Subset | None) -> None:
         self._artifact, self._resolver, self._options = artifact, resolver, options
-        self._k = min(options.k, len(artifact.vectors))
-        self._skip = self._rows(options.exclude) if options.exclude else _NO_ROWS
-        self._subset: Subset | None = None
         size, limit = len(artifact.vectors), options.restrict_vocab
+        self._k = min(options.k, size)
+        self._skip = self._rows(options.exclude) if options.exclude else _NO_ROWS
         if options.among is not None:
-            rows = sorted(row for row in self._rows(options.among) if limit is None or row < limit)
-            self._subset = Subset(np.array(rows, np.int64), size)
+            rows = np.array(sorted(row for row in self._rows(options.among) if limit is None or row < limit), np.int64)
+            subset = Subset(rows[subset.mask[rows]] if subset else rows, size)
         elif limit is not None and limit < size:
-            self._subset = Subset(limit, size)
+            subset = Subset(subset.rows[: subset.rows.searchsorted(limit)] if subset else limit, size)
         if len(self._skip) > _MOST_SKIPPED:
-            mask = self._subset.mask.copy() if self._subset else np.ones(size, np.bool_)
+            mask = subset.mask.copy() if subset else np.ones(size, np.bool_)
             mask[list(self._skip)] = False
-            self._subset, self._skip = Subset(mask, size), _NO_ROWS
+            subset, self._skip = Subset(mask, size), _NO_ROWS
+        self._subset = subset
 
-    def of_word(self, found: Resolution) -> Plan[Neighbors]:
+    def of_word(self, found: Resolution, wanted: Wanted | None = None) -> Plan[Neighbors]:
         """A word is not its own neighbour. One without a direction has none."""
-        hits = None
         if found.source == "unknown" or self._resolver.is_blank(found):
-            hits = Hits([], [], True)
-        elif found.row is not None and not self._options.exact:
-            hits = precomputed(self._artifact.space, found.row, self._k, self._skip, self._subset)
-        if hits is None:
-            direction = self._resolver.vectors([found], normalize=True)[0]
-            hits = yield from self._nearest(Query(word_kind(found.row), direction), [found])
+            return Neighbors([], [], True, found)
+        hits = yield from self._sifted(lambda k: self._near_word(found, k), [found], wanted)
         return Neighbors(*self._ranking(hits), found)
 
     def of_vector(self, query: Query) -> Plan[Neighbors]:
-        return Neighbors(*self._ranking((yield from self._nearest(query, []))))
+        return Neighbors(*self._ranking((yield from self._sifted(lambda k: self._nearest(query, [], k), []))))
 
     def analogy(self, positive: list[Resolution], negative: list[Resolution], options: AnalogyOptions) -> Plan[Analogy]:
         inputs = positive + negative
@@ -66,14 +67,46 @@ class WordSearch:
         query = analogy_query(
             self._artifact.space, units, [found.row for found in inputs], len(positive), options.method
         )
-        hits = yield from self._nearest(query, inputs if options.filter_inputs else [])
+        barred = inputs if options.filter_inputs else []
+        hits = yield from self._sifted(lambda k: self._nearest(query, barred, k), barred)
         return Analogy(*self._ranking(hits), options.method, options.filter_inputs, inputs)
 
-    def _nearest(self, query: Query, inputs: Sequence[Resolution]) -> Plan[Hits]:
+    def _sifted(
+        self, search: Callable[[int], Plan[Hits]], inputs: Sequence[Resolution], wanted: Wanted | None = None
+    ) -> Plan[Hits]:
+        return self._deepened(search, inputs, wanted) if wanted or self._options.distinct else search(self._k)
+
+    def _deepened(
+        self, search: Callable[[int], Plan[Hits]], inputs: Sequence[Resolution], wanted: Wanted | None
+    ) -> Plan[Hits]:
+        """For tests that only the words themselves can pass: search ever deeper, until `k` have."""
+        depth, lowest = 2 * self._k + 8, self._options.min_score
+        while True:
+            rows, scores, exact = yield from search(depth)
+            variants = Variants(self._artifact.tokenizer, (found.resolved or found.word for found in inputs))
+            passing = (
+                at
+                for at, word in enumerate(self._artifact.vocabulary.take(rows))
+                if (not wanted or wanted(word, rows[at])) and (not self._options.distinct or variants.is_new(word))
+            )
+            kept = list(islice(passing, self._k))
+            if len(kept) == self._k or len(rows) < depth or (lowest is not None and scores[-1] < lowest):
+                return Hits([rows[at] for at in kept], [scores[at] for at in kept], exact)
+            depth *= 3
+
+    def _near_word(self, found: Resolution, k: int) -> Plan[Hits]:
+        if found.row is not None and not self._options.exact:
+            hits = precomputed(self._artifact.space, found.row, k, self._skip, self._subset)
+            if hits is not None:
+                return hits
+        direction = self._resolver.vectors([found], normalize=True)[0]
+        return (yield from self._nearest(Query(word_kind(found.row), direction), [found], k))
+
+    def _nearest(self, query: Query, inputs: Sequence[Resolution], k: int) -> Plan[Hits]:
         skip = self._skip | {found.row for found in inputs if found.row is not None}
         # Only the usual three-word product is calibrated: the direction is a poor guide to other products.
         exact = self._options.exact or (query.product is not None and query.kind == "vector")
-        return nearest(self._artifact.space, query, self._k, skip, self._subset, exact=exact)
+        return nearest(self._artifact.space, query, k, skip, self._subset, exact=exact)
 
     def _ranking(self, hits: Hits) -> tuple[list[str], list[float], bool]:
         rows, scores, exact = hits
@@ -84,6 +117,7 @@ class WordSearch:
 
     def _rows(self, words: Iterable[str]) -> Set[int]:
         """Words that are no key are passed over: they could not be in an answer."""
-        lookup = self._options.lookup
-        found = (self._resolver.resolve(word, "normalized" if lookup == "subword" else lookup) for word in words)
-        return {each.row for each in found if each.row is not None}
+        lookup, row = self._options.lookup, self._artifact.vocabulary.row
+        lookup = "normalized" if lookup == "subword" else lookup
+        rows = {row(word) or self._resolver.resolve(word, lookup).row for word in words}
+        return {row for row in rows if row is not None}

@@ -1,0 +1,152 @@
+"""A million documents beside HNSW and gensim: `uv run loadtests/documents.py VECTORS TEXT_FILE`.
+
+The documents are synthetic: each joins two runs of 5 to 20 words from TEXT_FILE. A query is a run of 1 to 5.
+"""
+
+import argparse
+import copy
+import json
+import subprocess
+import tempfile
+import time
+from itertools import islice
+from pathlib import Path
+from urllib.parse import urlencode
+
+import faiss
+import numpy as np
+from bench import report, tuning
+from bench.servers import SERVER_CORE, serving
+from bench.subject import NEARWORD, Subject
+from bench.workloads import recall
+
+import nearword
+
+CHECKED = 500
+#: Each document has a `price` from 0 to 99, so a highest price is a share.
+SHARES = (100, 50, 10, 1)
+
+
+def runs(words: list[str], random: np.random.Generator, count: int, shortest: int, longest: int) -> list[str]:
+    starts, lengths = random.integers(len(words) - longest, size=count), random.integers(shortest, longest + 1, count)
+    return [" ".join(words[start : start + n]) for start, n in zip(starts.tolist(), lengths.tolist(), strict=True)]
+
+
+def build(subject: Subject, words: list[str], count: int) -> Subject:
+    """The collection, and for the peer an HNSW index of the very same vectors."""
+    made, corpus = copy.copy(subject), subject.folder / "documents.jsonl"
+    made.model_path, made.hnsw_path = subject.folder / "collection", subject.folder / "documents.hnsw"
+    if not corpus.exists():
+        random = np.random.default_rng(0)
+        texts = map(" ".join, zip(runs(words, random, count, 5, 20), runs(words, random, count, 5, 20), strict=True))
+        corpus.write_text(
+            "".join(json.dumps({"text": text, "price": at % 100}) + "\n" for at, text in enumerate(texts))
+        )
+    if not made.model_path.exists():
+        seconds, megabytes = timed(
+            NEARWORD, "index", subject.model_path, corpus, "-o", made.model_path, "--fields", "price"
+        )
+        print(f"\n`index`: {seconds:.0f} s, {megabytes:,.0f} MB at its peak")
+    made.model = nearword.load(made.model_path)
+    if not made.hnsw_path.exists():
+        index = faiss.IndexHNSWFlat(made.model.dim, 32, faiss.METRIC_INNER_PRODUCT)
+        index.add(made.model.artifact.documents.space.vectors.stored(slice(None)))
+        faiss.write_index(index, str(made.hnsw_path))
+    weights = made.model.artifact.parts["weights"].arrays
+    np.savez(made.hnsw_path.with_suffix(".npz"), sif=weights["sif"], common=weights["common_components"][0])
+    return made
+
+
+def timed(*command: object) -> tuple[float, float]:
+    """Seconds and peak megabytes. `time` is the parent, since a child's peak starts at its parent's size."""
+    done = subprocess.run(["time", "-f", "%e %M", *map(str, command)], check=True, capture_output=True, text=True)
+    seconds, kilobytes = map(float, done.stderr.split()[-2:])
+    return seconds, kilobytes / 1000
+
+
+def search(subject: Subject, queries: list[str]) -> None:
+    def paths(**fields: object) -> list[str]:
+        return [f"/v1/documents/search?{urlencode({'text': query, **fields})}" for query in queries]
+
+    table = subject.model.artifact.documents.space.vectors.stored(slice(None))
+    directions, prices = subject.model.document_vectors(queries[:CHECKED]).array, np.arange(len(table)) % 100
+    report.header("Dense search over HTTP", "Server", "Requests/s", "Recall@10", "Nearword is")
+    with serving("Nearword", subject, paths()[0]) as ours, serving("HNSW", subject, paths()[0]) as peer:
+        for share in SHARES:
+            allowed = np.flatnonzero(prices < share)
+            truth = list(
+                map(set, allowed[faiss.knn(directions, table[allowed], 10, faiss.METRIC_INNER_PRODUCT)[1]].tolist())
+            )
+            ef = ef_search(subject, directions, prices < share, truth)
+            peer.get(f"/ef-search?value={ef}")
+            own = paths(mode="dense", **({"where": json.dumps({"price": {"lt": share}})} if share < 100 else {}))
+            rates = []
+            for name, server in ("Nearword", ours), (f"HNSW, efSearch {ef}", peer):
+                found = [[int(each["id"]) - 1 for each in server.get(path)["results"]] for path in own[:CHECKED]]
+                rates.append(server.load(own[CHECKED:], subject.seconds).per_second)
+                label, ratio = (f"{share}% allowed", "") if server is ours else ("", f"{rates[0] / rates[1]:.1f}x")
+                report.row([label, name, f"{rates[-1]:,.0f}", f"{recall(found, truth):.3f}", ratio])
+        report.header("One caller at a time", "Requests/s", "p99, ms")
+        for label, fields in (
+            ("hybrid", {}),
+            ("hybrid, 10% allowed", {"where": '{"price":{"lt":10}}'}),
+            ("lexical", {"mode": "lexical"}),
+        ):
+            load = ours.load(paths(**fields), subject.seconds, connections=1)
+            report.row([label, f"{load.per_second:,.0f}", f"{load.p99_ms:.1f}"])
+
+
+def ef_search(subject: Subject, directions: np.ndarray, allowed: np.ndarray, truth: list[set[int]]) -> int:
+    bitmap = np.packbits(allowed, bitorder="little")
+
+    def recall_at(ef: int) -> float:
+        parameters = faiss.SearchParametersHNSW(efSearch=ef, sel=faiss.IDSelectorBitmap(bitmap))
+        return recall(subject.hnsw.search(directions, 10, params=parameters)[1].tolist(), truth)
+
+    return tuning.lowest(recall_at, 4096, target=0.98)
+
+
+def embed(subject: Subject) -> None:
+    corpus, small = subject.folder / "documents.jsonl", subject.folder / "tenth.jsonl"
+    with corpus.open() as file:
+        count = sum(1 for _ in file)
+        file.seek(0)
+        small.write_text("".join(islice(file, count // 10)))
+    subject.keyed.fill_norms()
+    started = time.perf_counter()
+    with small.open() as file:
+        for line in file:
+            subject.keyed.get_mean_vector(json.loads(line)["text"].split())
+    theirs = count // 10 / (time.perf_counter() - started)
+    report.header("`embed` to Parquet, one core", "Documents/s", "Peak MB", "`get_mean_vector` loop", "Ratio")
+    for source, size in (small, count // 10), (corpus, count):
+        command = NEARWORD, "embed", subject.model_path, source, "-o", subject.folder / "vectors.parquet"
+        seconds, megabytes = timed("taskset", "-c", SERVER_CORE, *command)
+        rate = size / seconds
+        report.row(
+            [f"{size:,} documents", f"{rate:,.0f}", f"{megabytes:.0f}", f"{theirs:,.0f}", f"{rate / theirs:.1f}x"]
+        )
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("vectors", type=Path)
+    parser.add_argument("text", type=Path)
+    parser.add_argument("--documents", type=int, default=1_000_000)
+    parser.add_argument("--only", nargs="*", choices=("search", "embed"), default=["search", "embed"])
+    parser.add_argument("--seconds", type=int, default=5)
+    parser.add_argument("--keep", type=Path, help="a folder that keeps what is built, for the next run to reuse")
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        report.heading(arguments.vectors)
+        subject = Subject(arguments.vectors, arguments.keep or Path(scratch), arguments.seconds)
+        words = [word for word in arguments.text.read_text().split() if word in subject.keyed]
+        collection = build(subject, words, arguments.documents)
+        if "search" in arguments.only:
+            search(collection, runs(words, np.random.default_rng(1), 50_000, 1, 5))
+        if "embed" in arguments.only:
+            embed(subject)
+
+
+if __name__ == "__main__":
+    main()

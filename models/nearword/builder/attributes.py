@@ -1,0 +1,30 @@
+"""Matching a table of attributes to a model's keys."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from nearword.builder.embeddings import Embeddings
+from nearword.errors import InputError
+from nearword.progress import log
+
+
+def match_attributes(
+    table: Sequence[tuple[str, Mapping[str, Any]]], embeddings: Embeddings, source: str
+) -> dict[str, Mapping[str, Any]]:
+    """A row belongs to its very key, or else to the key that training would have made of it."""
+    keys, unmatched = set(embeddings.keys), []
+    matched: dict[str, Mapping[str, Any]] = {}
+    for written, fields in table:
+        key = written if written in keys else embeddings.tokenizer.normalize(written)
+        if key not in keys:
+            unmatched.append(written)
+        elif matched.setdefault(key, fields) != fields:
+            raise InputError(f"{source}: two rows give {key[:80]!r} different attributes. Keep one.")
+    if not any(matched.values()):
+        raise InputError(
+            f"{source}: no row has attributes and one of the model's keys, such as {embeddings.keys[0][:80]!r}. "
+            "Put the keys in the first column, or in one called word, item or id."
+        )
+    if unmatched:
+        log.warning(f"{source}: {len(unmatched):,} rows name no key of the model, such as {unmatched[0][:80]!r}.")
+    return matched

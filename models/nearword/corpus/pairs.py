@@ -1,0 +1,23 @@
+"""A list of pairs of words, as people type one."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+
+from nearword.errors import InputError
+
+
+def read_pairs(path: Path) -> Iterator[tuple[str, str]]:
+    """One pair a line, parted by a tab, a comma, a semicolon or a space. `#` starts a comment."""
+    try:
+        lines = path.read_text(encoding="utf-8-sig").split("\n")
+    except UnicodeDecodeError:
+        raise InputError(f"{path}: not UTF-8. Save it as UTF-8.") from None
+    for number, line in enumerate(map(str.strip, lines), 1):
+        if line.strip(",;\t") and not line.startswith("#"):
+            readings = (next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for mark in "\t,;| ")
+            words = ([cell.strip() for cell in cells if cell.strip()] for cells in readings)
+            first, *rest = next((each for each in words if len(each) > 1), [line])
+            if len(rest) != 1:
+                raise InputError(f"{path}, line {number}: not two words. Write a pair as `men's, women's`.")
+            yield first, rest[0]

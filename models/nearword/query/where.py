@@ -1,0 +1,88 @@
+"""`where`: from conditions on attributes to the rows that meet them all."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache, partial
+from math import isfinite
+from typing import Annotated, Any, Literal, TypeAlias
+
+import numpy as np
+import orjson
+from pydantic import BeforeValidator, Field, FiniteFloat, StrictBool
+
+from nearword.arrays import Integers
+from nearword.artifact.attributes import Attributes, Column, indexed
+from nearword.errors import InvalidRequestError
+from nearword.query.scans import Subset
+
+
+def _from_json(value: object) -> object:
+    """A query string and a command line can only hold text."""
+    return orjson.loads(value) if isinstance(value, str) else value
+
+
+_Integer: TypeAlias = Annotated[int, Field(ge=-(2**63), lt=2**64)]
+_Value: TypeAlias = StrictBool | _Integer | FiniteFloat | str
+_Values: TypeAlias = Annotated[list[_Value], Field(max_length=10_000, fail_fast=True)]
+_Range: TypeAlias = Annotated[dict[Literal["gt", "gte", "lt", "lte"], FiniteFloat | str], Field(min_length=1)]
+Where: TypeAlias = Annotated[dict[str, _Value | _Values | _Range], BeforeValidator(_from_json)]
+
+_REMEMBERED = 16
+
+
+class Filter:
+    """Callers repeat a few filters, so the latest are kept. Searches under the same one can then run together."""
+
+    def __init__(self, attributes: Attributes | None) -> None:
+        self._attributes = attributes
+        self._remembered = lru_cache(_REMEMBERED)(partial(_subset, attributes))
+
+    def __call__(self, where: Where | None) -> Subset | None:
+        if not where:
+            return None
+        known = self._attributes.fields if self._attributes else {}
+        if unknown := [name for name in where if name not in known]:
+            remedy = "Build with --attributes for words, or --fields for documents."
+            if known:
+                remedy = f"These are: {', '.join(list(known)[:30])}."
+            raise InvalidRequestError(f"where: no attribute is named {unknown[0][:64]!r}. {remedy}", param="where")
+        return self._remembered(orjson.dumps(where, option=orjson.OPT_SORT_KEYS))
+
+
+def _subset(attributes: Attributes | None, where: bytes) -> Subset:
+    assert attributes is not None
+    allowed = np.ones(len(attributes), np.bool_)
+    for name, condition in orjson.loads(where).items():
+        meets = np.zeros(len(attributes), np.bool_)
+        for rows in _matches(name, *attributes.fields[name], condition):
+            meets[rows] = True
+        allowed &= meets
+    return Subset(allowed, len(allowed))
+
+
+def _matches(name: str, labels: Column[str], numbers: Column[float], condition: Any) -> Iterator[Integers]:
+    if not isinstance(condition, dict):
+        # A CSV does not say whether 42 is a number, so either way of writing it finds both.
+        for value in condition if isinstance(condition, list) else [condition]:
+            label = str(value).removesuffix(".0") if type(value) is float else str(value)
+            label = label.lower() if isinstance(value, bool) else label
+            yield labels.between({"gte": label, "lte": label})
+            if (number := _number(value)) is not None:
+                yield numbers.between({"gte": number, "lte": number})
+        return
+    bounds = {operator: number for operator, bound in condition.items() if (number := _number(bound)) is not None}
+    if numbers and len(bounds) == len(condition):
+        yield numbers.between(bounds)
+    elif labels and not numbers and all(isinstance(bound, str) for bound in condition.values()):
+        yield labels.between(condition)  # ISO dates sort as text does
+    elif labels or numbers:
+        kind = "numbers" if numbers else "text"
+        raise InvalidRequestError(f"where: {name!r} holds {kind}, so its bounds must be {kind}.", param="where")
+
+
+def _number(value: object) -> float | None:
+    if isinstance(value, str):
+        with suppress(orjson.JSONDecodeError):
+            value = orjson.loads(value)
+    number = indexed(value)
+    return number if isinstance(number, float) and isfinite(number) else None

@@ -1,0 +1,62 @@
+"""Searching and ranking documents, and expanding queries."""
+
+from pydantic import Field
+
+from nearword.query.options import DocumentSearchOptions, ExpandOptions, RankOptions, Words
+from nearword.query.plans import run
+from nearword.query.results import Json
+from nearword_service.routing import Call, ModelRequest, in_pieces, route
+
+#: BM25 over more documents than this can take a millisecond.
+_MANY_DOCUMENTS = 100_000
+
+
+class SearchRequest(ModelRequest, DocumentSearchOptions):
+    text: str | None = None
+    id: str | None = Field(None, description="Find documents like this stored one, in place of `text`.")
+
+
+@route("GET POST", "/v1/documents/search", "Matches", lambda a, b, c, d: {"text": f"{b} {d}", "k": 3})
+async def search(call: Call, request: SearchRequest) -> Json:
+    """The documents of a collection that match a text, or that are like a stored one."""
+    call.limits.results(request.k)
+    plan, documents = call.model.plan_search(request.text, request.id, request), call.model.artifact.documents
+    if request.k > 100 or (request.mode != "dense" and (request.id or len(documents or ()) > _MANY_DOCUMENTS)):
+        matches = await call.work(lambda: run(plan), long=True)
+    else:
+        matches = await call.drive(plan)
+    call.count(matches.tokens or ())
+    return matches.json()
+
+
+class RankRequest(ModelRequest, RankOptions):
+    query: str | Words
+    texts: list[str | Words] = Field(fail_fast=True)
+
+
+@route("POST", "/v1/documents/rank", "Ranks", lambda a, b, c, d: {"query": b, "texts": [f"{a} {c}", d]})
+async def rank(call: Call, request: RankRequest) -> Json:
+    """The given texts by their cosine with a query. A text without a usable token is left out."""
+    call.limits.batch(request.texts, "texts")
+    options = {name: getattr(request, name) for name in RankOptions.model_fields}
+    ranks = await call.work(lambda: call.model.rank(request.query, request.texts, **options))
+    call.count(ranks.tokens)
+    return ranks.json()
+
+
+class ExpandRequest(ModelRequest, ExpandOptions):
+    text: str
+
+
+@route("POST", "/v1/expand", "Terms", lambda a, b, c, d: {"text": f"{b} {d}{d[-1:]}", "k": 3})
+async def expand(call: Call, request: ExpandRequest) -> Json:
+    """For each distinct term of a query: words to search for besides, and corrections if it is out of vocabulary."""
+    tokens, found = await call.work(lambda: call.model.terms(request.text, lookup=request.lookup))
+    call.limits.batch(found, "text")
+    call.limits.batch(request.block or (), "block")
+    call.limits.search(request, len(found))
+    terms = await call.work(
+        lambda: in_pieces(term.json() for term in call.model.expand_terms(found, request)), long=True
+    )
+    call.count(tokens)
+    return {"terms": terms}

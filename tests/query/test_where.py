@@ -1,0 +1,72 @@
+"""Filters on attributes, held to plain Python."""
+
+import operator
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import nearword
+from nearword.artifact.attributes import Attributes
+from nearword.query.where import Filter
+
+NUMBERS = st.integers(-3, 3) | st.sampled_from([0.5, -2.5])
+LABELS = st.text("aé, ", max_size=2)
+RECORDS = st.fixed_dictionaries({}, optional={"n": NUMBERS | st.none(), "tags": LABELS | st.lists(LABELS, max_size=3)})
+BOUNDS = st.dictionaries(st.sampled_from(["gt", "gte", "lt", "lte"]), NUMBERS, min_size=1)
+WHERE = st.fixed_dictionaries({"n": NUMBERS | BOUNDS}, optional={"tags": LABELS | st.lists(LABELS, max_size=3)})
+OPERATORS = {"gt": operator.gt, "gte": operator.ge, "lt": operator.lt, "lte": operator.le}
+
+
+def meets(value, condition):
+    if isinstance(value, list):
+        return any(meets(item, condition) for item in value)
+    if isinstance(condition, dict):
+        return value is not None and all(OPERATORS[name](value, bound) for name, bound in condition.items())
+    return value in condition if isinstance(condition, list) else value == condition
+
+
+def rows(records, where):
+    return Filter(Attributes(Attributes.build(records)))(where).rows.tolist()
+
+
+@given(st.lists(RECORDS, max_size=20), WHERE)
+def test_a_filter_allows_the_rows_that_meet_every_condition(records, where):
+    records = [*records, {"n": 0, "tags": "a"}]
+    expected = [at for at, record in enumerate(records) if all(meets(record.get(k), v) for k, v in where.items())]
+    assert rows(records, where) == expected
+
+
+@pytest.mark.parametrize(
+    ("values", "condition", "expected"),
+    [
+        ([42, "42", "042"], "42", [0, 1]),
+        ([42, "42", "042"], 42.0, [0, 1]),
+        ([True, 1, False], True, [0]),
+        ([True, 1, False], 1, [1]),
+        ([2**60, 2**60 + 1], 2**60 + 1, [1]),
+        (["2025-03-01", "2024-12-31"], {"gte": "2025-01-01"}, [0]),
+    ],
+)
+def test_values_match_as_a_caller_means_them(values, condition, expected):
+    assert rows([{"x": value} for value in values], {"x": condition}) == expected
+
+
+@pytest.mark.parametrize("where", [{"colour": "red"}, {"brand": {"lte": 3}}, {"brand": {"near": 3}}, {"brand": None}])
+def test_a_filter_that_cannot_apply_is_an_error(make_model, where):
+    with pytest.raises(nearword.InvalidRequestError) as raised:
+        make_model(["a", "b"], attributes={"a": {"brand": "acme"}}).neighbors("a", where=where)
+    assert raised.value.param == "where"
+
+
+def test_attributes_filter_neighbors_before_the_cut_and_survive_shrinking(cli, tmp_path):
+    vectors = np.random.default_rng(0).normal(size=(200, 4))
+    (tmp_path / "v.txt").write_text("".join(f"i{at} {' '.join(map(str, row))}\n" for at, row in enumerate(vectors)))
+    (tmp_path / "a.csv").write_text("item,in_stock\n" + "".join(f"i{at},{at % 9 == 0}\n" for at in range(200)))
+    assert cli("import", tmp_path / "v.txt", "-o", tmp_path / "m", "--attributes", tmp_path / "a.csv").status == 0
+    assert cli("import", tmp_path / "m", "-o", tmp_path / "small", "--max-words", 150).status == 0
+    model, stocked = nearword.load(tmp_path / "small"), [f"i{at}" for at in range(0, 150, 9)]
+    for more in ({}, {"restrict_vocab": 100}, {"exclude": ["i9"]}):
+        assert model.neighbors("i1", where={"in_stock": True}, **more) == model.neighbors("i1", among=stocked, **more)
+    assert model.analogy("i1", "i2", "i3", where={"in_stock": True}) == model.analogy("i1", "i2", "i3", among=stocked)
