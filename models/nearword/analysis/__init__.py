@@ -1,0 +1,1 @@
+"""What a model is like: benchmarks, geometry, bias, comparison with another, and drift."""
