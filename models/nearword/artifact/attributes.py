@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from math import isfinite
 from typing import Any, Generic, TypeVar
@@ -88,9 +88,9 @@ class Attributes:
     def __len__(self) -> int:
         return len(self._records)
 
-    def __getitem__(self, row: int) -> dict[str, Any]:
-        record = self._records[row]
-        return orjson.loads(record) if record else {}
+    def take(self, rows: Iterable[int]) -> list[dict[str, Any]]:
+        data, offsets = self._records.bytes, self._records.offsets
+        return [orjson.loads(data[offsets[row] : offsets[row + 1]] or b"{}") for row in rows]
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
-        return map(self.__getitem__, range(len(self)))
+        return iter(self.take(range(len(self))))

@@ -3,11 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
-from nearword.artifact.artifact import Artifact
 from nearword.artifact.locations import locate
 from nearword.artifact.remote import is_url
 from nearword.builder.embeddings import Embeddings
-from nearword.builder.sources import embeddings_of
+from nearword.builder.sources import read_model
 from nearword.cli.building import Building
 from nearword.cli.parameters import TextEncoding
 from nearword.formats.pretrained import HUB, read_pretrained
@@ -46,10 +45,8 @@ def import_model(
     """
 
     def read() -> Embeddings:
-        store, version = locate(source)
-        if is_url(source) or store.folders():
-            manifest = store.manifest(version)
-            embeddings = embeddings_of(Artifact.open(store, manifest, verify=True), manifest, building.max_words)
+        if is_url(source) or locate(source)[0].folders():
+            embeddings = read_model(source, building.max_words)
         elif source.startswith(HUB) or Path(source).is_dir():
             embeddings = read_pretrained(source, max_words=building.max_words)
         else:

@@ -51,9 +51,8 @@ class Collection:
                 rows, scores = found.tolist(), bm25.tolist()
             elif candidates := {*found.tolist(), *rows}:
                 rows, scores = self._blend(sorted(candidates), terms, direction, k)
-        fields = map(documents.attributes.__getitem__, rows)
-        matches = map(Match, documents.ids.take(rows), scores, documents.texts.take(rows), fields)
-        return Matches(matches, mode, embedded.reading if key is None else None)
+        columns = documents.ids.take(rows), scores, documents.texts.take(rows), documents.attributes.take(rows)
+        return Matches(map(Match._make, zip(*columns, strict=True)), mode, embedded.reading if key is None else None)
 
     def _query(self, text: str | None, key: str | None) -> tuple[str, set[int]]:
         if text is not None and key is None:

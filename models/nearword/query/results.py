@@ -167,7 +167,8 @@ class Matches(list[Match]):
         self.mode, self.tokens = mode, tokens
 
     def json(self) -> Json:
-        return {"mode": self.mode, "results": [match._asdict() for match in self]}
+        results = [{"id": key, "score": score, "text": text, "fields": fields} for key, score, text, fields in self]
+        return {"mode": self.mode, "results": results}
 
 
 class Rank(NamedTuple):

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from nearword.arrays import Floats, Integers
 from nearword.artifact.artifact import Artifact
-from nearword.artifact.phrases import Phrases, fingerprint
+from nearword.artifact.phrases import Phrases, fingerprint, joins
 from nearword.artifact.spellings import JOINER
 from nearword.query.resolver import SOURCES, Lookup, Resolution, Resolver
 
@@ -74,7 +74,7 @@ class _Memo(dict[str, bytes]):
 
     def _pack_text(self, chunk: str) -> bytes:
         found = self._resolver.resolve_chunk(chunk, self.lookup)
-        opens, closes, last = chunk[:1].isalnum(), chunk[-1:] not in '.,;:!?)]"”»…', len(found) - 1
+        (opens, closes), last = joins(chunk), len(found) - 1
         if not found and self._has_phrases:
             return _RECORD.pack(0, -1, 0, 0)
         return b"".join(
