@@ -32,7 +32,7 @@ _BATCH = 8192
 #: What fewer documents have in common is their subject, which a search needs.
 _FEWEST_FOR_A_COMPONENT = 100
 #: Queries for documents are looser than those for words, and the promise is 0.98.
-_MISSES = 0.01
+_MISSES = 0.012
 
 
 def build_collection(
