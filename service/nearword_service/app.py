@@ -1,130 +1,134 @@
-"""The ASGI application: one lean path from a request to its route's handler and back.
+"""The application: one lean path from a request to its route's handler and back.
 
 A table look-up takes a few microseconds, so a framework's routing, dependency injection and response
 validation would be most of its cost. FastAPI serves the OpenAPI document and the pages: see `site`.
 """
 
 import asyncio
-import logging
-from collections.abc import Awaitable, Callable, MutableMapping, Sequence
-from importlib import import_module
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
 from time import perf_counter
-from typing import Any, TypeAlias
+from typing import Any
 
+from nearword.cores import usable_cores
 from nearword.errors import NearwordError, UnknownWordError
 from nearword.query.resolver import Resolution
 from nearword_service import routes as _routes  # noqa: F401 (importing registers them)
 from nearword_service.catalog import Catalog
-from nearword_service.faults import HttpError, body_of, status_of
+from nearword_service.faults import HttpError, body_of, body_too_large, overloaded, status_of, unknown_route
+from nearword_service.keys import Keys
 from nearword_service.limits import Limits
+from nearword_service.logs import RequestLog
+from nearword_service.messages import JSON, Request, Response
 from nearword_service.metrics import Metrics
-from nearword_service.parsing import parse_body, parse_query, read_body
-from nearword_service.routing import ROUTES, Call, ModelRequest, Raw, Route, Service, dumps
+from nearword_service.parsing import parse_body, parse_query
+from nearword_service.routing import BULK, LARGE, ROUTES, Call, Raw, Route, Service, dumps
 from nearword_service.scheduler import Scheduler
 from nearword_service.settings import Settings
 
-Message: TypeAlias = MutableMapping[str, Any]
-Receive: TypeAlias = Callable[[], Awaitable[Message]]
-Send: TypeAlias = Callable[[Message], Awaitable[None]]
-
-log = logging.getLogger("nearword.service")
-
-_JSON = b"application/json"
 _SITE_PATHS = ("/docs", "/openapi.json")
-#: A request of more bytes than this may take over a millisecond, so it leaves the event loop.
-_LARGE = 8192
+_JSON_HEADER = b"content-type: %b\r\n" % JSON
 
 
 class Application:
-    def __init__(self, locations: Sequence[str], settings: Settings) -> None:
-        self._settings = settings
-        self.service = Service(Catalog(locations, settings.default_model), Limits(settings), Metrics(), Scheduler(2))
+    def __init__(self, catalog: Catalog, settings: Settings, scratch: Path) -> None:
+        threads = settings.threads or max(usable_cores() // settings.workers, 1)
+        self.service = Service(settings, catalog, Limits(settings), Metrics(), Scheduler(threads), scratch)
+        self._keys, self._log = Keys(settings), RequestLog(settings)
         self._routes = {route.path: route for route in ROUTES}
-        self._site: Callable[[Message, Receive, Send], Awaitable[None]] | None = None
-        for model in self.service.catalog.current.values():
+        self._site: asyncio.Future[Callable[[Request], Awaitable[Response]]] | None = None
+        for model in catalog.current.values():
             self.service.metrics.serving(model)
 
-    async def __call__(self, scope: Message, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan":
-            return await self._live(receive, send)
-        started, path = perf_counter(), scope["path"]
-        route = self._routes.get(path)
-        from_path: dict[str, Any] = {}
-        if route is None:
-            if path.startswith(_SITE_PATHS):
-                return await self._page(scope, receive, send)
-            parent, _, from_path["name"] = path.rpartition("/")
-            route = self._routes.get(parent + "/{name}")
+    def screen(self, request: Request) -> None:
+        """Find the route, and refuse what the head alone rules out, before any body is read."""
+        path, method = request.path, request.method
+        route = request.route = self._routes.get(path) or self._routes.get(path.rpartition("/")[0] + "/{name}")
+        if route is None and not path.startswith(_SITE_PATHS):
+            request.refusal = unknown_route()
+            return
+        methods = route.methods if route else ["GET"]
+        if method not in methods and (method != "HEAD" or "GET" not in methods):
+            allowed = ", ".join(methods)
+            headers = b"allow: %b\r\n" % allowed.encode()
+            request.refusal = HttpError(405, "method_not_allowed", f"Use {allowed}.", headers=headers)
+        elif method == "POST":
+            # The parser has checked that it is a number. `int` would refuse one led by thousands of zeros.
+            size, limit = float(request.headers.get(b"content-length", 0)), self.service.settings.max_body_bytes
+            if size > limit:
+                request.refusal = body_too_large(limit)
+            elif size > LARGE and self.service.scheduler.lane(bulk=size > BULK).full:
+                request.refusal = overloaded()
+        if route and not route.public:
+            self._keys.check(request)
 
-        status = 200
-        headers: list[tuple[bytes, bytes]] = []
-        try:
-            content_type, body = await self._answer(route, scope, receive, from_path)
-        except Exception as error:
-            fault = await self._fault(error)
-            status, content_type, body = fault[0], _JSON, fault[1]
-            if isinstance(error, HttpError):
-                headers += error.headers
-        headers += (b"content-type", content_type), (b"content-length", b"%d" % len(body))
-        # Counted first, so that whoever has the answer finds it in the metrics.
-        self.service.metrics.answered(route.path if route else "other", status, perf_counter() - started)
-        await send({"type": "http.response.start", "status": status, "headers": headers})
-        await send({"type": "http.response.body", "body": body})
-        return None
+    async def answer(self, request: Request) -> Response:
+        """Never raises."""
+        route, status, headers = request.route, 200, _JSON_HEADER
+        error: Exception | None = request.refusal
+        if error is None:
+            try:
+                if route is None:
+                    status, headers, body = await self._page(request)
+                elif isinstance(answer := await self._handle(route, request), Raw):
+                    headers, body = b"content-type: %b\r\n" % answer.content_type, answer.body
+                else:
+                    body = dumps(answer)
+            except Exception as raised:
+                error = raised
+        if error is not None:
+            status, headers, body = await self._fault(error)
+        request_id, seconds = self._log.identify(request), perf_counter() - request.arrived
+        self.service.metrics.answered(route.path if route else "other", status, seconds)
+        self._log.answered(request_id, request, status, seconds, error)
+        del error  # its traceback holds this frame, and the cycle would hold the request
+        return Response(status, b"%bx-request-id: %b\r\n" % (headers, request_id), body)
 
-    async def _answer(
-        self, route: Route | None, scope: Message, receive: Receive, from_path: dict[str, Any]
-    ) -> tuple[bytes, bytes]:
-        method, query = scope["method"], scope["query_string"]
-        if route is None:
-            raise HttpError(404, "unknown_route", "There is no such route. /docs lists them.")
-        if method not in route.methods and (method != "HEAD" or "GET" not in route.methods):
-            allowed = ", ".join(route.methods)
-            raise HttpError(405, "method_not_allowed", f"Use {allowed}.", headers=[(b"allow", allowed.encode())])
-        if method == "POST":
-            if query:
-                raise HttpError(422, "invalid_request", "A POST takes its fields in the body, not the query string.")
-            declared = int(dict(scope["headers"]).get(b"content-length", 0))
-            body = await read_body(receive, declared, self._settings.max_body_bytes)
-            call = Call(self.service, large=len(body) > _LARGE)
-            request = await call.work(lambda: parse_body(route, body)) if call.large else parse_body(route, body)
+    async def _handle(self, route: Route, request: Request) -> object:
+        call = Call(self.service, request)
+        fields: Any
+        if request.method != "POST":
+            from_path = {"name": request.path.rpartition("/")[2]} if route.path[-1] == "}" else {}
+            fields = parse_query(route, request.query, from_path)
+        elif request.query:
+            raise HttpError(422, "invalid_request", "A POST takes its fields in the body, not the query string.")
+        elif call.large:
+            fields = await call.work(partial(parse_body, route, request.body))
         else:
-            call = Call(self.service, large=len(query) > _LARGE)
-            request = parse_query(route, query, from_path)
+            fields = parse_body(route, request.body)
+        if not route.takes_model:
+            return await route.handler(call, fields)
 
-        if not isinstance(request, ModelRequest):
-            answer = await route.handler(call, request)
-            return answer if isinstance(answer, Raw) else (_JSON, dumps(answer))
-        model = call.model = await self.service.catalog.get(request.model)
+        model = self.service.catalog.get(fields.model)
+        call.model = model = await self.service.catalog.open(fields.model) if model is None else model
         try:
-            answer = await route.handler(call, request)
+            answer = await route.handler(call, fields)
         except UnknownWordError as error:
             call.count([Resolution(error.word, None, "unknown")])
             raise
-        return _JSON, dumps({"model": model.name, "version": model.version, **answer})  # type: ignore[dict-item]
+        return {"model": model.name, "version": model.version, **answer}  # type: ignore[dict-item]
 
-    async def _fault(self, error: Exception) -> tuple[int, bytes]:
+    async def _fault(self, error: Exception) -> Response:
         if not isinstance(error, NearwordError):
-            log.error("A request failed.", exc_info=error)
             error = HttpError(500, "internal_error", "The server failed. Its log has the details.")
-        fault = error
-        try:
-            body = await self.service.scheduler.work(lambda: body_of(fault), long=isinstance(fault, UnknownWordError))
-        except HttpError:
-            # Suggestions are a courtesy that a full pool cannot afford.
-            body = body_of(UnknownWordError(str(fault), param=fault.param))
-        return status_of(fault), dumps(body)
+        body, lane = None, self.service.scheduler.ordinary
+        if isinstance(error, UnknownWordError):
+            # Suggestions are a courtesy: a full pool cannot afford them, and their failure must not cost the answer.
+            if not lane.full:
+                with suppress(Exception):
+                    body = await lane.run(partial(body_of, error))
+            error = UnknownWordError(str(error), param=error.param)
+        headers = error.headers if isinstance(error, HttpError) else b""
+        return Response(status_of(error), _JSON_HEADER + headers, dumps(body or body_of(error)))
 
-    async def _page(self, scope: Message, receive: Receive, send: Send) -> None:
-        if self._site is None:
-            # Importing FastAPI would be a third of the launch.
-            site = await asyncio.to_thread(import_module, "nearword_service.site")
-            self._site = await asyncio.to_thread(site.create_site, self.service.catalog)
-        await self._site(scope, receive, send)
+    async def _page(self, request: Request) -> Response:
+        self._site = self._site or asyncio.get_running_loop().run_in_executor(None, self._create_site)
+        return await (await asyncio.shield(self._site))(request)
 
-    async def _live(self, receive: Receive, send: Send) -> None:
-        await receive()
-        await send({"type": "lifespan.startup.complete"})
-        await receive()
-        self.service.scheduler.close()
-        await send({"type": "lifespan.shutdown.complete"})
+    def _create_site(self) -> Callable[[Request], Awaitable[Response]]:
+        # Importing FastAPI would be a third of the launch.
+        from nearword_service.site import create_site, page
+
+        return partial(page, create_site(self.service.catalog, keyed=self._keys.required))

@@ -1,53 +1,46 @@
-"""The models being served: the current version of each, and the older ones that callers pin."""
+"""The models being served, by the names that requests give."""
 
-import asyncio
 from collections.abc import Sequence
+from pathlib import Path
 
 from nearword.artifact.locations import locate
 from nearword.errors import InvalidRequestError, UnknownModelError
 from nearword.query.model import Model
-
-_MOST_PINNED = 4
-
-
-def warmed(model: Model) -> Model:
-    """Read the index now, so that no request waits for it."""
-    if model.artifact.space.list_count:
-        _ = model.artifact.space.index
-    return model
+from nearword_service.opening import Opener
+from nearword_service.settings import Settings
+from nearword_service.versions import Versions
 
 
 class Catalog:
-    def __init__(self, locations: Sequence[str], default: str | None) -> None:
-        self.current: dict[str, Model] = {}
-        self._pinned: dict[str, Model] = {}
-        for location in locations:
-            model = Model(*locate(location))
-            if model.name in self.current:
-                raise InvalidRequestError(f"Two models are named {model.name!r}. Rename or link one of the folders.")
-            self.current[model.name] = warmed(model)
-        if default is not None and default not in self.current:
+    def __init__(self, locations: Sequence[str], settings: Settings, scratch: Path) -> None:
+        self.versions: dict[str, Versions] = {}
+        for store, fixed in map(locate, locations):
+            if store.name in self.versions:
+                raise InvalidRequestError(f"Two models are named {store.name!r}. Rename or link one of the folders.")
+            self.versions[store.name] = Versions(Opener(store, scratch), fixed, settings.max_pinned)
+        default = settings.default_model
+        if default is not None and default not in self.versions:
             raise InvalidRequestError(f"--default-model is {default!r}, but the models are: {self._names()}.")
-        self.default = next(iter(self.current)) if len(self.current) == 1 else default
+        self.default = next(iter(self.versions)) if len(self.versions) == 1 else default
 
-    async def get(self, reference: str | None) -> Model:
-        """The model for `name`, `name@version` or None. A request keeps it throughout."""
+    @property
+    def current(self) -> dict[str, Model]:
+        return {name: versions.current for name, versions in self.versions.items()}
+
+    def get(self, reference: str | None) -> Model | None:
+        """The model for `name`, `name@version` or None, which a request keeps throughout. None if it needs `open`."""
         if reference is None and (reference := self.default) is None:
             raise InvalidRequestError(f"Name a model. These are served: {self._names()}.", param="model")
-        if (model := self.current.get(reference)) is not None:
-            return model
+        if (versions := self.versions.get(reference)) is not None:
+            return versions.current
         name, _, version = reference.rpartition("@")
-        if (model := self.current.get(name)) is None:
+        if name not in self.versions:
             raise UnknownModelError(f"No model is named {reference[:80]!r}. These are: {self._names()}.", param="model")
-        if version == model.version:
-            return model
-        pinned = self._pinned.pop(reference, None)
-        if pinned is None:
-            pinned = await asyncio.to_thread(lambda: warmed(Model(model.store, version or "?", verify=True)))
-        self._pinned[reference] = pinned  # last is most recently used
-        if len(self._pinned) > _MOST_PINNED:
-            del self._pinned[next(iter(self._pinned))]
-        return pinned
+        return self.versions[name].get(version)
+
+    async def open(self, reference: str) -> Model:
+        name, _, version = reference.rpartition("@")
+        return await self.versions[name].open(version)
 
     def _names(self) -> str:
-        return ", ".join(self.current)
+        return ", ".join(self.versions)

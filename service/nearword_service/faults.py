@@ -1,7 +1,6 @@
 """The one place where errors become statuses and bodies."""
 
-from collections.abc import Sequence
-
+from nearword.artifact.store import StoreUnavailableError
 from nearword.errors import (
     ArtifactError,
     InvalidRequestError,
@@ -20,6 +19,12 @@ _STATUSES: dict[type[NearwordError], int] = {
     UnknownModelError: 404,
     UnknownVersionError: 404,
     ArtifactError: 503,
+    StoreUnavailableError: 503,
+}
+# These errors name the server's folders and stores, which are for its log.
+_DISCREET = {
+    ArtifactError: "This version of the model cannot be read.",
+    StoreUnavailableError: "This version of the model cannot be fetched now. Retry shortly.",
 }
 # The names that OpenAI's clients know.
 _TYPES = {
@@ -32,7 +37,7 @@ _TYPES = {
 
 
 class HttpError(NearwordError):
-    """A failure that only a server can have."""
+    """A failure that only a server can have. `headers` are whole lines, each with its CRLF."""
 
     def __init__(
         self,
@@ -41,10 +46,22 @@ class HttpError(NearwordError):
         message: str,
         *,
         param: str | None = None,
-        headers: Sequence[tuple[bytes, bytes]] = (),
+        headers: bytes = b"",
     ) -> None:
         super().__init__(message, param=param)
         self.status, self.code, self.headers = status, code, headers
+
+
+def overloaded() -> HttpError:
+    return HttpError(429, "overloaded", "The server is at capacity. Retry shortly.", headers=b"retry-after: 1\r\n")
+
+
+def body_too_large(limit: int) -> HttpError:
+    return HttpError(413, "too_large", f"The body is over {limit:,} bytes. Send it in several requests.")
+
+
+def unknown_route() -> HttpError:
+    return HttpError(404, "unknown_route", "There is no such route. /docs lists them.")
 
 
 def status_of(error: NearwordError) -> int:
@@ -55,8 +72,7 @@ def status_of(error: NearwordError) -> int:
 
 def body_of(error: NearwordError) -> Json:
     kind = _TYPES.get(status_of(error), "invalid_request_error")
-    # An artifact's error names the server's folders, which are for its log.
-    message = "This version of the model cannot be read." if isinstance(error, ArtifactError) else str(error)
+    message = _DISCREET.get(type(error)) or str(error)
     fields: Json = {"code": error.code, "message": message, "type": kind, "param": error.param}
     if isinstance(error, UnknownWordError):
         fields["suggestions"] = error.suggestions

@@ -1,62 +1,118 @@
 """Prometheus metrics. No label ever holds a caller's text."""
 
+import asyncio
 import os
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from functools import cache
+from itertools import pairwise
+from typing import Literal, TypeAlias, get_args
 
 import numpy as np
-from prometheus_client import CollectorRegistry, Counter, Gauge, Histogram, disable_created_metrics, generate_latest
+from prometheus_client import (
+    CollectorRegistry,
+    Counter,
+    Gauge,
+    Histogram,
+    Metric,
+    disable_created_metrics,
+    generate_latest,
+)
+from prometheus_client.multiprocess import MultiProcessCollector
 
 from nearword.query.model import Model
 from nearword.query.resolver import SOURCES, Resolution
 from nearword.query.tokens import Tokens
 
+Outcome: TypeAlias = Literal["success", "damaged", "unavailable", "error"]
+
 _SECONDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
+_FLUSH_SECONDS = 0.02
+_INFO = "nearword_model_info"
 
 
 class Metrics:
+    """Updating a series takes microseconds, so requests add to plain tallies, which are flushed soon after."""
+
     def __init__(self) -> None:
         disable_created_metrics()  # type: ignore[no-untyped-call]
-        self._registry = registry = CollectorRegistry()
+        self.registry = registry = CollectorRegistry()
+        self._shared = "PROMETHEUS_MULTIPROC_DIR" in os.environ
         requests = Counter("nearword_requests", "Requests answered.", ["route", "status"], registry=registry)
         seconds = Histogram(
             "nearword_request_duration_seconds", "Time to answer.", ["route"], buckets=_SECONDS, registry=registry
         )
         tokens = Counter("nearword_tokens", "Tokens by how they resolved.", ["model", "source"], registry=registry)
-        self._info = Gauge(
-            "nearword_model_info",
-            "1 for the version being served.",
-            ["model", "version"],
-            multiprocess_mode="livemax",
-            registry=registry,
-        )
         # Finding a labelled series costs more than updating it.
         self._requests, self._seconds, self._tokens = (
             cache(requests.labels),
             cache(seconds.labels),
             cache(tokens.labels),
         )
+        self._reloads = Counter("nearword_reloads", "Each worker's reloads.", ["model", "outcome"], registry=registry)
+        self._info = self._gauge(_INFO, "1 for the version being served.", ["model", "version"])
+        self._failing = self._gauge("nearword_reload_failing", "1 while a worker cannot follow `current`.", ["model"])
+        self._durations: defaultdict[tuple[str, int], list[float]] = defaultdict(list)
+        self._token_counts: defaultdict[tuple[str, str], int] = defaultdict(int)
 
-    def serving(self, model: Model) -> None:
+    def serving(self, model: Model, *, in_place_of: Model | None = None) -> None:
         self._info.labels(model.name, model.version).set(1)
+        self._failing.labels(model.name).set(0)
+        if in_place_of:
+            self._info.labels(model.name, in_place_of.version).set(0)
+        # A series that starts at zero gives `rate` its first increase.
         for source in SOURCES:
-            self._tokens(model.name, source)  # a series that starts at zero gives `rate` its first increase
+            self._tokens(model.name, source)
+        for outcome in get_args(Outcome):
+            self._reloads.labels(model.name, outcome)
+
+    def reloaded(self, name: str, outcome: Outcome) -> None:
+        self._reloads.labels(name, outcome).inc()
+        self._failing.labels(name).set(outcome != "success")
 
     def answered(self, route: str, status: int, seconds: float) -> None:
-        self._requests(route, status).inc()
-        self._seconds(route).observe(seconds)
+        if not self._durations:
+            asyncio.get_running_loop().call_later(_FLUSH_SECONDS, self.flush)
+        self._durations[route, status].append(seconds)
 
     def looked_up(self, model: Model, words: Iterable[Resolution]) -> None:
         for found in words:
-            self._tokens(model.name, found.source).inc()
+            self._token_counts[model.name, found.source] += 1
 
     def read(self, model: Model, tokens: Tokens) -> None:
         for source, count in zip(SOURCES, np.bincount(tokens.sources).tolist(), strict=False):
-            self._tokens(model.name, source).inc(count)
+            self._token_counts[model.name, source] += count
 
-    def text(self) -> bytes:
-        if "PROMETHEUS_MULTIPROC_DIR" not in os.environ:
-            return generate_latest(self._registry)
-        from prometheus_client.multiprocess import MultiProcessCollector
+    def flush(self) -> None:
+        for (route, status), durations in self._durations.items():
+            self._requests(route, status).inc(len(durations))
+            # The library observes one value at a time, and has no public way to take many.
+            histogram = self._seconds(route)
+            histogram._sum.inc(sum(durations))
+            durations.sort()
+            ends = [0, *(bisect_right(durations, bound) for bound in _SECONDS), len(durations)]
+            for bucket, (start, stop) in zip(histogram._buckets, pairwise(ends), strict=True):
+                if stop > start:
+                    bucket.inc(stop - start)
+        for labels, count in self._token_counts.items():
+            self._tokens(*labels).inc(count)
+        self._durations.clear()
+        self._token_counts.clear()
 
-        return generate_latest(MultiProcessCollector(None))  # type: ignore[no-untyped-call]
+    async def text(self) -> bytes:
+        if self._shared:
+            await asyncio.sleep(2.5 * _FLUSH_SECONDS)  # for the other workers to flush what they have answered
+        self.flush()
+        return generate_latest(self)
+
+    def collect(self) -> Iterator[Metric]:
+        source = MultiProcessCollector(None) if self._shared else self.registry  # type: ignore[no-untyped-call]
+        for family in source.collect():
+            if family.name == _INFO:
+                # A series cannot be removed from the workers' files, so a retired version is a zero.
+                family.samples = [sample for sample in family.samples if sample.value]
+            yield family
+
+    def _gauge(self, name: str, meaning: str, labels: list[str]) -> Gauge:
+        return Gauge(name, meaning, labels, multiprocess_mode="livemax", registry=self.registry)

@@ -1,30 +1,24 @@
 """From the bytes of a request to its validated fields."""
 
-from collections.abc import Awaitable, Callable, Mapping
+from contextlib import suppress
 from typing import Any
-from urllib.parse import parse_qsl
+from urllib.parse import unquote_plus
 
+import orjson
 from pydantic import ValidationError
 
 from nearword.errors import InvalidRequestError
 from nearword.query.options import Options, invalid
 from nearword_service.faults import HttpError
-from nearword_service.routing import Route
-
-
-async def read_body(receive: Callable[[], Awaitable[Mapping[str, Any]]], declared: int, limit: int) -> bytes:
-    """Stops at `limit` whatever the headers declared, since a chunked body declares nothing."""
-    pieces, size = [], 0
-    while max(size, declared) <= limit:
-        message = await receive()
-        pieces.append(message.get("body", b""))
-        size += len(pieces[-1])
-        if not message.get("more_body") and size <= limit:
-            return b"".join(pieces)
-    raise HttpError(413, "too_large", f"The body is over {limit:,} bytes. Send it in several requests.")
+from nearword_service.routing import BULK, Route
 
 
 def parse_body(route: Route, body: bytes) -> Options:
+    if len(body) > BULK:
+        # Parsing holds the GIL, and with it every other request. In two steps, the longer is half as long as pydantic's
+        # one. Only that one knows that a JSON array is also a tuple, and words the errors.
+        with suppress(ValueError):
+            return route.request.model_validate(orjson.loads(body), strict=True)
     try:
         return route.request.model_validate_json(body, strict=True)
     except ValidationError as error:
@@ -34,16 +28,21 @@ def parse_body(route: Route, body: bytes) -> Options:
 
 
 def parse_query(route: Route, query: bytes, from_path: dict[str, Any]) -> Options:
+    fields, lists = from_path, route.list_fields
     try:
-        pairs = parse_qsl(query.decode(), keep_blank_values=True, errors="strict")
+        # What `parse_qsl` does, without its cost for the usual query that has nothing to unquote.
+        for pair in query.decode().split("&"):
+            if not pair:
+                continue
+            name, _, value = pair.partition("=")
+            if "%" in pair or "+" in pair:
+                name, value = unquote_plus(name, errors="strict"), unquote_plus(value, errors="strict")
+            if name in lists:
+                fields.setdefault(name, []).append(value)
+            elif name in fields:
+                raise InvalidRequestError(f"{name[:64]}: given twice.", param=name[:64])
+            else:
+                fields[name] = value
     except UnicodeDecodeError:
         raise InvalidRequestError("The query string is not UTF-8.") from None
-    fields, lists = from_path, route.list_fields
-    for name, value in pairs:
-        if name in lists:
-            fields.setdefault(name, []).append(value)
-        elif name in fields:
-            raise InvalidRequestError(f"{name[:64]}: given twice.", param=name[:64])
-        else:
-            fields[name] = value
     return route.request.of(fields)

@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypeVar, get_args, get_origin, get_type_hints
 
 import orjson
@@ -15,38 +16,65 @@ from nearword.query.resolver import Resolution
 from nearword.query.results import Json
 from nearword.query.tokens import Tokens
 from nearword_service.catalog import Catalog
+from nearword_service.faults import overloaded
 from nearword_service.limits import Limits
+from nearword_service.messages import Request
 from nearword_service.metrics import Metrics
 from nearword_service.scheduler import Scheduler
+from nearword_service.settings import Settings
 
 T = TypeVar("T")
+
+#: A request of more bytes than this may take over a millisecond, so it leaves the event loop.
+LARGE = 8192
+#: One of more than this waits with others of its size.
+BULK = 131_072
 
 
 class ModelRequest(Options):
     model: str | None = Field(None, description="A name, or `name@version`. Optional if there is a default.")
 
 
-class Service(NamedTuple):
+@dataclass(slots=True)
+class Service:
     """What lives as long as a worker."""
 
+    settings: Settings
     catalog: Catalog
     limits: Limits
     metrics: Metrics
     scheduler: Scheduler
+    #: A folder that this server's workers share, and that goes when the server does.
+    scratch: Path
+    ready: bool = True
 
 
 class Call:
     """What a handler knows of one request besides its fields."""
 
-    __slots__ = ("large", "limits", "model", "service")
+    __slots__ = ("_admitted", "admin", "bulk", "headers", "large", "limits", "model", "service")
     #: Set before the handler runs, if its request is a `ModelRequest`.
     model: Model
 
-    def __init__(self, service: Service, *, large: bool) -> None:
-        self.service, self.limits, self.large = service, service.limits, large
+    def __init__(self, service: Service, request: Request) -> None:
+        self.service, self.limits, self.headers = service, service.limits, request.headers
+        #: The caller has the admin key.
+        self.admin = request.admin
+        size = len(request.body or request.query)
+        self.large = size > LARGE
+        #: Its long work waits with other bulk work only. A handler sets this if a few bytes ask for a lot.
+        self.bulk = size > BULK
+        self._admitted = False
 
-    def work(self, job: Callable[[], T], *, long: bool = False) -> Awaitable[T]:
-        return self.service.scheduler.work(job, long=long or self.large)
+    async def work(self, job: Callable[[], T], *, long: bool = False) -> T:
+        if not (long or self.large):
+            return job()
+        lane = self.service.scheduler.lane(bulk=self.bulk)
+        # Only the first job can be refused: refusing a later one would throw work away just when it is scarce.
+        if not self._admitted and lane.full:
+            raise overloaded()
+        self._admitted = True
+        return await lane.run(job)
 
     def drive(self, plan: Plan[T]) -> Awaitable[T]:
         return self.work(lambda: run(plan)) if self.large else self.service.scheduler.drive(plan)
@@ -84,6 +112,15 @@ class Route:
     def request(self) -> type[Options]:
         request: type[Options] = get_type_hints(self.handler)["request"]
         return request
+
+    @cached_property
+    def takes_model(self) -> bool:
+        return issubclass(self.request, ModelRequest)
+
+    @cached_property
+    def public(self) -> bool:
+        """Probes and metrics need no key, and never wait their turn."""
+        return not self.path.startswith("/v1/")
 
     @cached_property
     def list_fields(self) -> frozenset[str]:

@@ -1,16 +1,13 @@
 """`nearword serve`: the socket, the workers, and the request to try first."""
 
-import gc
 import os
 import shlex
+import signal
 import socket
 import sys
-import tempfile
-from contextlib import ExitStack
 from typing import TYPE_CHECKING, Annotated
 from urllib.parse import urlencode
 
-import orjson
 from cyclopts import Parameter
 
 from nearword.errors import InvalidRequestError
@@ -18,9 +15,7 @@ from nearword.progress import log
 from nearword_service.settings import Settings
 
 if TYPE_CHECKING:
-    from nearword_service.app import Application
-
-_HANDOVER = "NEARWORD_WORKER_SETUP"
+    from nearword_service.catalog import Catalog
 
 
 def serve(
@@ -34,62 +29,37 @@ def serve(
     Parameters
     ----------
     models
-        Model folders, `FOLDER@VERSION`, folders of models, or vector files. Without any, the demo.
+        Model folders or store URLs, either with `@VERSION`, folders of models, or vector files. Without any, the demo.
     """
-    import uvicorn
-
-    from nearword_service.app import Application
-    from nearword_service.protocol import JoinedWrites
+    from nearword_service import logs
+    from nearword_service.catalog import Catalog
+    from nearword_service.keys import Keys
+    from nearword_service.scratch import scratch_folder
     from nearword_service.sources import model_locations
 
     settings = settings or Settings()
-    locations = model_locations(models or [])
-    # Made here even for workers, so that a model that cannot be served is one line, not a crash loop.
-    application = Application(locations, settings)
-    with ExitStack() as stack:
-        listener = stack.enter_context(_listen(settings))
-        _announce(application, listener)
-        config = uvicorn.Config(
-            application if settings.workers == 1 else f"{__name__}:worker",
-            factory=settings.workers > 1,
-            workers=settings.workers,
-            http=JoinedWrites,
-            ws="none",
-            lifespan="on",
-            log_config=None,
-            access_log=False,
-            proxy_headers=False,
-            server_header=False,
-            timeout_keep_alive=75,  # longer than a load balancer's, so that it is never the server that hangs up
-        )
-        if settings.workers == 1:
-            _settle_in()
-            uvicorn.Server(config).run([listener])
-        else:
-            from uvicorn.supervisors import Multiprocess
+    keyed = Keys(settings).required
+    logs.configure(settings)
+    # The default action would leave the scratch folder behind. uvicorn raises the signal again once it has drained.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    with scratch_folder(settings) as scratch:
+        locations = model_locations(models or [])
+        # Made here even for workers, so that a model that cannot be served is one line, not a crash loop.
+        catalog = Catalog(locations, settings, scratch)
+        with _listen(settings) as listener:
+            _announce(catalog, listener, keyed=keyed)
+            if settings.workers == 1:
+                from nearword_service.app import Application
+                from nearword_service.server import Server
 
-            del application
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = stack.enter_context(
-                tempfile.TemporaryDirectory(prefix="nearword-")
-            )
-            os.environ[_HANDOVER] = orjson.dumps([locations, settings.model_dump()]).decode()
-            Multiprocess(config, sockets=[listener]).run()
+                Server(Application(catalog, settings, scratch), listener).serve_until_stopped()
+            else:
+                from nearword_service.opening import forget_holds
+                from nearword_service.workers import supervise
 
-
-def worker() -> "Application":
-    from nearword_service.app import Application
-
-    locations, settings = orjson.loads(os.environ[_HANDOVER])
-    application = Application(locations, Settings(**settings))
-    _settle_in()
-    return application
-
-
-def _settle_in() -> None:
-    # The event loop gives up the GIL many times per request, and must get it back quickly from a busy pool.
-    sys.setswitchinterval(0.0005)
-    gc.freeze()
-    gc.set_threshold(20_000)
+                del catalog
+                forget_holds(scratch, os.getpid())
+                supervise(locations, settings, scratch, listener)
 
 
 def _listen(settings: Settings) -> socket.socket:
@@ -103,14 +73,16 @@ def _listen(settings: Settings) -> socket.socket:
         ) from None
 
 
-def _announce(application: "Application", listener: socket.socket) -> None:
+def _announce(catalog: "Catalog", listener: socket.socket, *, keyed: bool) -> None:
     from nearword_service.examples import example
+    from nearword_service.routes import words
     from nearword_service.routing import ROUTES
 
     host, port = listener.getsockname()[:2]
     url = f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
-    catalog = application.service.catalog
     for model in catalog.current.values():
         log.info("Serving %s@%s: %s words, %d dimensions.", model.name, model.version, f"{len(model):,}", model.dim)
-    request = f"{url}{ROUTES[0].path}?{urlencode(example(ROUTES[0], catalog) or {})}"
-    log.info("Listening on %s, with the API's documentation at /docs. Try:\n  curl %s", url, shlex.quote(request))
+    route = next(route for route in ROUTES if route.handler is words.neighbors)
+    request = shlex.quote(f"{url}{route.path}?{urlencode(example(route, catalog) or {})}")
+    header = ' -H "Authorization: Bearer $NEARWORD_API_KEY"' if keyed else ""
+    log.info("Listening on %s, with the API's documentation at /docs. Try:\n  curl %s%s", url, request, header)

@@ -1,15 +1,32 @@
 """What an operator can set: each field is an option of `serve` and a `NEARWORD_` variable."""
 
+from pathlib import Path
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, Field
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
+    model_config = ConfigDict(extra="forbid", defer_build=True, allow_inf_nan=False)
 
     host: str = Field("127.0.0.1", description="The address to listen on.")
     port: int = Field(8000, ge=0, le=65535, description="The port to listen on; 0 takes a free one.")
     workers: int = Field(1, ge=1, description="Processes, one per core. They share the models' memory.")
     default_model: str | None = Field(None, description="Answers requests that name no model.")
+    api_key: str = Field("", repr=False, description="The bearer key that callers need. Separate several by commas.")
+    admin_key: str = Field("", repr=False, description="A bearer key that also sees what other callers send.")
+    no_auth: bool = Field(False, description="Answer anyone, even off loopback.")
+    poll_interval: float = Field(2, ge=0, description="Seconds between looks at `current`; 0 never looks again.")
+    max_pinned: int = Field(4, ge=1, description="The most pinned versions of each model that a worker keeps open.")
+    scratch: Path | None = Field(None, description="The one folder to write to, where the rest is read-only.")
+    threads: int | None = Field(None, ge=1, description="For long requests, per worker. By default, its share of CPUs.")
+    max_wait: float = Field(0.1, gt=0, description="Seconds that a request waits for a busy worker before a 429.")
+    client_timeout: float = Field(30, gt=0, description="Seconds for a client to send a request, or take an answer.")
+    shutdown_pause: float = Field(0, ge=0, description="Seconds to go on serving after SIGTERM has failed readiness.")
+    shutdown_timeout: int = Field(20, ge=1, description="Seconds after that for requests under way to finish.")
+    log_format: Literal["auto", "json", "text"] = Field("auto", description="`auto` is text on a terminal, else JSON.")
+    access_log: bool = Field(False, description="Log every request, not only failed and slow ones.")
+    slow_seconds: float = Field(1, gt=0, description="A request that takes longer is logged.")
     max_body_bytes: int = Field(4 * 2**20, ge=1, description="The largest request body.")
     max_k: int = Field(1000, ge=1, description="The largest `k`.")
     max_batch: int = Field(2048, ge=1, description="The most words, pairs or texts in one request.")

@@ -1,36 +1,44 @@
 """The pages, and the OpenAPI document that FastAPI writes from the same routes that `app` dispatches to."""
 
+import asyncio
 from importlib.metadata import version
 from inspect import Parameter, Signature
 from typing import Annotated, Any
 
-from fastapi import FastAPI, Query, Request
+from fastapi import Depends, FastAPI, Query
 from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 from starlette.exceptions import HTTPException
+from starlette.types import Message
 
 from nearword_service import schemas
 from nearword_service.catalog import Catalog
 from nearword_service.examples import example
-from nearword_service.faults import HttpError, body_of
+from nearword_service.faults import body_of, unknown_route
+from nearword_service.messages import Request, Response
 from nearword_service.routing import ROUTES, Route
 
 _FAULTS = {
     400: "Malformed JSON",
+    401: "Missing or wrong key",
     404: "Unknown word, model or version",
     413: "Body too large",
+    414: "URL too long",
     422: "Invalid request, or one past a limit",
     429: "Overloaded: see `Retry-After`",
-    503: "Not ready",
+    431: "Headers too large",
+    503: "Not ready, or a pinned version cannot be read",
 }
 
 
-def create_site(catalog: Catalog) -> FastAPI:
+def create_site(catalog: Catalog, *, keyed: bool) -> FastAPI:
     site: FastAPI = FastAPIOffline(
         title="Nearword",
         version=version("nearword"),
         summary="Neighbours, analogies, and vectors for words and documents.",
         redoc_url=None,
+        redirect_slashes=False,
         static_url="/docs/assets",
         # Swagger UI would otherwise send the document to an outside validator.
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
@@ -38,7 +46,7 @@ def create_site(catalog: Catalog) -> FastAPI:
     )
     operations = [(route, method) for route in ROUTES for method in route.methods]
     for route, method in operations:
-        _declare(site, route, method)
+        _declare(site, route, method, keyed=keyed and not route.public)
     paths = site.openapi()["paths"]
     for route, method in operations:
         operation, fields = paths[route.path][method.lower()], example(route, catalog)
@@ -52,10 +60,27 @@ def create_site(catalog: Catalog) -> FastAPI:
     return site
 
 
-def _declare(site: FastAPI, route: Route, method: str) -> None:
+async def page(site: FastAPI, request: Request) -> Response:
+    """The site's whole answer, through ASGI."""
+    sent: list[Message] = []
+
+    async def send(message: Message) -> None:
+        sent.append(message)
+
+    headers = [(name, value) for name, value in request.headers.items() if name == b"if-none-match"]
+    target = {"method": "GET", "root_path": "", "path": request.path, "query_string": b""}
+    scope = {"type": "http", "headers": headers, **target}
+    # Starlette needs a task of its own, and no page reads a body.
+    await asyncio.create_task(site(scope, asyncio.Queue[Message]().get, send))
+    lines = (b"%b: %b\r\n" % (name, value) for name, value in sent[0]["headers"] if name != b"content-length")
+    return Response(sent[0]["status"], b"".join(lines), b"".join(message["body"] for message in sent[1:]))
+
+
+def _declare(site: FastAPI, route: Route, method: str, *, keyed: bool) -> None:
     def endpoint() -> None:
         """Only its signature is used: `app` answers these paths before the site sees them."""
 
+    route.request.model_rebuild()  # FastAPI warns about a model whose build is still deferred
     annotations: dict[str, Any] = {}
     if "{name}" in route.path:
         annotations["name"] = str
@@ -70,6 +95,7 @@ def _declare(site: FastAPI, route: Route, method: str) -> None:
         endpoint,
         methods=[method],
         name=name,
+        dependencies=[Depends(HTTPBearer())] if keyed else [],
         operation_id=name if method == route.methods[-1] else f"{name}_by_query",
         description=route.handler.__doc__,
         tags=[route.handler.__module__.rpartition(".")[2]],
@@ -78,10 +104,10 @@ def _declare(site: FastAPI, route: Route, method: str) -> None:
         responses={
             status: {"description": text, "model": schemas.Error}
             for status, text in _FAULTS.items()
-            if route.path.startswith("/v1/") or (status == 503 and route.answer)
+            if (status == 503 and route.answer if route.public else keyed or status != 401)
         },
     )
 
 
-async def _unknown_page(request: Request, error: HTTPException) -> JSONResponse:
-    return JSONResponse(body_of(HttpError(404, "unknown_route", "There is no such route. /docs lists them.")), 404)
+async def _unknown_page(request: object, error: HTTPException) -> JSONResponse:
+    return JSONResponse(body_of(unknown_route()), 404)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nearword.artifact.locations import cache_folder, store_at
+from nearword.artifact.remote import is_url
 from nearword.progress import log
 
 _EXTENSIONS = re.compile(r"(\.(txt|vec|bin|csv|tsv|npy|parquet|gz|bz2|xz|zip))+$", re.IGNORECASE)
@@ -15,7 +16,9 @@ def model_locations(sources: Sequence[str]) -> list[str]:
     locations = []
     for source in sources or ["demo"]:
         path = Path(source)
-        if path.is_file():
+        if is_url(source):
+            locations.append(source)
+        elif path.is_file():
             locations.append(_imported(path))
         elif not (path / "current").is_file() and (inside := sorted(path.glob("[!.]*/current"))):
             locations += [str(pointer.parent) for pointer in inside]

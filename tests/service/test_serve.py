@@ -1,17 +1,12 @@
 """What `serve` takes, and how it starts."""
 
+import json
+import os
 import re
 import shlex
 import subprocess
 
-from prometheus_client.parser import text_string_to_metric_families
-
-
-def total(client, name, **labels):
-    samples = [
-        each for family in text_string_to_metric_families(client.get("/metrics").text) for each in family.samples
-    ]
-    return sum(each.value for each in samples if each.name == name and labels.items() <= each.labels.items())
+import pytest
 
 
 def test_a_folder_of_models_is_served_by_name_and_pinned_version(serving, make_model, tmp_path):
@@ -41,10 +36,11 @@ def test_a_vector_file_is_imported_once_and_the_printed_request_works(serving, t
             assert client.get("/v1/neighbors?word=a%26b&k=8").status_code == 422
             log = client.log.read_text()
             assert ("Importing" in log) is first
-            assert client.get(shlex.split(re.search("curl .*", log)[0])[1]).json()["model"] == "mine"
+            hint = json.loads(re.search(".*curl.*", log)[0])["message"].splitlines()[-1]
+            assert client.get(shlex.split(hint)[1]).json()["model"] == "mine"
 
 
-def test_metrics_add_up_across_workers_and_hold_no_callers_text(serving):
+def test_metrics_add_up_across_workers_and_hold_no_callers_text(serving, total):
     with serving("--workers", 2) as client:
         for _ in range(20):
             client.post("/v1/documents/vectors", json={"texts": ["the secretword"]}, headers={"connection": "close"})
@@ -59,3 +55,33 @@ def test_a_port_in_use_is_one_line(server, program):
     done = subprocess.run([program, "serve", "--port", str(server.base_url.port)], capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1)
     assert "--port" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "variables", "remedy"),
+    [
+        (["--host", "0.0.0.0"], {}, "--no-auth"),
+        (["--host", "0.0.0.0"], {"NEARWORD_API_KEY": ""}, "--no-auth"),
+        (["--no-auth"], {"NEARWORD_API_KEY": "hunter2"}, "contradicts"),
+        ([], {"NEARWORD_PORT": "tcp://10.0.0.1:80", "NEARWORD_PORT_80_TCP_PORT": "80"}, "enableServiceLinks"),
+        (["--scratch", os.devnull], {}, "--scratch"),
+    ],
+)
+def test_unsafe_or_unusable_settings_are_one_line(program, arguments, variables, remedy):
+    done = subprocess.run(
+        [program, "serve", *arguments], env=os.environ | variables, capture_output=True, text=True, timeout=30
+    )
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert remedy in done.stderr
+    assert "hunter2" not in done.stderr
+
+
+def test_variables_name_the_models_and_help_shows_no_key(serving, program, make_model, tmp_path):
+    for name in "ab":
+        make_model(["x", "y"], folder=tmp_path / name)
+    with serving(NEARWORD_MODELS=f"{tmp_path}/a {tmp_path}/b", NEARWORD_PORT_80_TCP="tcp://10.0.0.1:80") as client:
+        assert [entry["id"] for entry in client.get("/v1/models").json()["data"]] == ["a", "b"]
+    keys = {"NEARWORD_API_KEY": "hunter2", "NEARWORD_ADMIN_KEY": "hunter3"}
+    shown = subprocess.run([program, "serve", "--help"], env=os.environ | keys, capture_output=True, text=True).stdout
+    assert "NEARWORD_API_KEY" in shown
+    assert "hunter" not in shown

@@ -6,6 +6,7 @@ from nearword.query.facts import facts
 from nearword.query.model import Model
 from nearword.query.options import Options
 from nearword.query.results import Json
+from nearword_service.faults import HttpError
 from nearword_service.routing import Call, Raw, route
 
 
@@ -27,7 +28,9 @@ async def models(call: Call, request: Anything) -> Json:
 @route("GET", "/v1/models/{name}", "ModelEntry")
 async def model(call: Call, request: NameRequest) -> Json:
     """One model, by `name` or `name@version`."""
-    return _entry(await call.service.catalog.get(request.name))
+    catalog = call.service.catalog
+    found = catalog.get(request.name)
+    return _entry(await catalog.open(request.name) if found is None else found)
 
 
 @route("GET", "/healthz", "Status")
@@ -38,14 +41,16 @@ async def health(call: Call, request: Anything) -> Json:
 
 @route("GET", "/readyz", "Status")
 async def readiness(call: Call, request: Anything) -> Json:
-    """Every model is loaded."""
+    """Every model is loaded, and the server is not shutting down."""
+    if not call.service.ready:
+        raise HttpError(503, "not_ready", "The server is shutting down.")
     return {"status": "ready"}
 
 
 @route("GET", "/metrics", "")
 async def metrics(call: Call, request: Anything) -> Raw:
     """Prometheus metrics, summed over all workers."""
-    return Raw(b"text/plain; version=0.0.4; charset=utf-8", call.service.metrics.text())
+    return Raw(b"text/plain; version=0.0.4; charset=utf-8", await call.service.metrics.text())
 
 
 def _entry(model: Model) -> Json:

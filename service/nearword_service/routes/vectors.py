@@ -42,7 +42,7 @@ async def document_vectors(call: Call, request: DocumentsRequest) -> Json:
     """A vector for each text. One without a usable token has `null`."""
     call.limits.batch(request.texts, "texts")
     options = {name: getattr(request, name) for name in DocumentOptions.model_fields}
-    long = len(request.texts) * call.model.dim > MANY_NUMBERS
+    long = len(request.texts) * call.model.dim > MANY_NUMBERS or call.model.artifact.doc2vec is not None
     result = await call.work(lambda: call.model.document_vectors(request.texts, **options), long=long)
     call.count(result.reading)
     documents = await call.work(lambda: in_pieces(result.entries(request.encoding_format)), long=long)

@@ -8,6 +8,9 @@ from nearword.query.options import AnalogyOptions, LookupOptions, SearchOptions,
 from nearword.query.results import Json
 from nearword_service.routing import Call, ModelRequest, in_pieces, route
 
+#: More words than this can take milliseconds to resolve.
+_MANY_WORDS = 64
+
 
 class NeighborsRequest(ModelRequest, SearchOptions):
     word: str | None = None
@@ -34,6 +37,7 @@ async def neighbors_batch(call: Call, request: BatchRequest) -> Json:
     """The neighbours of each of several words. An unknown word has none."""
     call.limits.words(request.words, "words")
     call.limits.search(request, len(request.words))
+    call.bulk |= len(request.words) > (4 if request.exact else 128)
     options = request.model_dump(exclude={"model", "words"}, exclude_unset=True)
     results = await call.work(lambda: call.model.neighbors_batch(request.words, **options), long=True)
     call.count(result.query for result in results if result.query)
@@ -75,7 +79,8 @@ async def similarity(call: Call, request: SimilarityRequest) -> Json:
     """The cosine of each pair, and its percentile among this model's random pairs."""
     call.limits.batch(request.pairs, "pairs")
     call.limits.word(max((word for pair in request.pairs for word in pair), key=len, default=""), "pairs")
-    results = await call.work(lambda: call.model.similarity(request.pairs, lookup=request.lookup))
+    long = len(request.pairs) > _MANY_WORDS / 2
+    results = await call.work(lambda: call.model.similarity(request.pairs, lookup=request.lookup), long=long)
     call.count(found for result in results for found in result.inputs)
     return {"similarities": [result.json() for result in results]}
 
@@ -88,6 +93,7 @@ class OutlierRequest(ModelRequest, LookupOptions):
 async def outlier(call: Call, request: OutlierRequest) -> Json:
     """The words by their distance from their mean: the odd one out comes first."""
     call.limits.words(request.words, "words")
-    results = await call.work(lambda: call.model.outlier(request.words, lookup=request.lookup))
+    long = len(request.words) > _MANY_WORDS
+    results = await call.work(lambda: call.model.outlier(request.words, lookup=request.lookup), long=long)
     call.count(result.input for result in results)
     return {"outlier": results[0].word, "words": [result.json() for result in results]}

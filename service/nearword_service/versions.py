@@ -1,0 +1,144 @@
+"""The open versions of one model: the current one, and a few that callers pin."""
+
+import asyncio
+import logging
+from copy import copy
+from functools import partial
+from time import monotonic
+
+from nearword.artifact.store import StoreUnavailableError, is_version
+from nearword.errors import ArtifactError, NearwordError, UnknownVersionError
+from nearword.query.model import Model
+from nearword_service.faults import overloaded
+from nearword_service.logs import event
+from nearword_service.opening import Opener, in_background, rest_after
+
+#: Seconds for which a pinned version stays open after its last request.
+_IDLE = 60
+_MOST_OPENING = 32
+_MOST_FAILURES_KEPT = 256
+
+
+class Versions:
+    def __init__(self, opener: Opener, fixed: str | None, most_pinned: int) -> None:
+        self.opener, self.fixed, self._most_pinned = opener, fixed, most_pinned
+        self.current = self._first()
+        #: Versions that were let go, and whose downloads `tidy` has yet to free.
+        self._dropped: set[str] = set()
+        #: Each with the time of its last request, the longest idle first.
+        self._pinned: dict[str, tuple[Model, float]] = {}
+        self._opening: dict[str, asyncio.Task[Model | NearwordError]] = {}
+        self._failures: dict[str, tuple[NearwordError, float]] = {}
+        #: Held while a version is opened or freed.
+        self.lock = asyncio.Lock()
+        self._pin_lock = asyncio.Lock()
+        self._rested_at = 0.0
+
+    def get(self, version: str) -> Model | None:
+        """The version if it is open. Asking pins it, so it outlasts a rollout."""
+        if version == self.current.version:
+            return self._pin(self.current)
+        return self._pin(self._pinned[version][0]) if version in self._pinned else None
+
+    async def open(self, version: str) -> Model:
+        """Any version that the store keeps, even one newer than this worker's. Callers who ask at once share it."""
+        if not is_version(version):
+            raise UnknownVersionError(f"{self.current.name} has no version {version[:64]!r}.", param="model")
+        if version in self._failures and monotonic() < self._failures[version][1]:
+            raise copy(self._failures[version][0])
+        if version not in self._opening:
+            if len(self._opening) >= _MOST_OPENING:
+                raise overloaded()
+            self._opening[version] = asyncio.create_task(self._open(version))
+            self._opening[version].add_done_callback(lambda _: self._opening.pop(version))
+        outcome = await asyncio.shield(self._opening[version])
+        if isinstance(outcome, NearwordError):
+            raise copy(outcome)
+        return outcome
+
+    def swap(self, model: Model) -> None:
+        self._dropped.add(self.current.version)
+        self.current = model
+        if model.version in self._pinned:
+            self._pin(model)
+
+    async def tidy(self) -> bool:
+        """Let go of pinned versions that are idle or pruned, and free downloads. True if any was let go."""
+        store = self.opener.store
+        for version, (_, asked) in list(self._pinned.items()):
+            try:
+                if monotonic() - asked < _IDLE:
+                    await in_background(partial(store.manifest, version))
+                    continue
+            except UnknownVersionError:
+                pass
+            except (NearwordError, OSError):
+                continue  # what is open outlasts an outage
+            self._unpin(version)
+        return await self._free()
+
+    def close(self) -> None:
+        for version in {*self._pinned, *self._dropped} - {self.current.version}:
+            self.opener.close(version)
+
+    def _first(self) -> Model:
+        try:
+            return self.opener.open(self.fixed)
+        except (ArtifactError, UnknownVersionError) as error:
+            # A process that starts during a bad rollout joins the others on the version that they kept.
+            try:
+                if not self.fixed and (previous := self.opener.store.pointer("previous")):
+                    model = self.opener.open(previous)
+                    event(logging.ERROR, "Starting on the previous version.", model=model.name, reason=str(error))
+                    return model
+            except NearwordError:
+                pass
+            raise error from None
+
+    async def _open(self, version: str) -> Model | NearwordError:
+        started = monotonic()
+        try:
+            # Made-up versions are turned away here, without waiting for a real one's download.
+            await in_background(partial(self.opener.store.manifest, version))
+            # One at a time and half the time at most, so that going through many versions cannot take the worker.
+            async with self._pin_lock:
+                await asyncio.sleep(max(self._rested_at - monotonic(), 0))
+                async with self.lock:
+                    started = monotonic()
+                    model = self.get(version) or self._pin(await in_background(partial(self.opener.open, version)))
+                self._rested_at = 2 * monotonic() - started
+                await self._free()
+                return model
+        except Exception as error:
+            return self._failed(version, error, monotonic() - started)
+
+    def _failed(self, version: str, error: Exception, seconds: float) -> NearwordError:
+        known = isinstance(error, UnknownVersionError | StoreUnavailableError)
+        fault = copy(error) if known and isinstance(error, NearwordError) else ArtifactError(str(error))
+        if not isinstance(fault, UnknownVersionError):
+            fields = {"model": self.current.name, "version": version, "reason": str(error)}
+            event(logging.ERROR, "A pinned version cannot be opened.", error=None, **fields)
+            if len(self._failures) >= _MOST_FAILURES_KEPT:
+                del self._failures[next(iter(self._failures))]
+            self._failures[version] = fault, monotonic() + max(rest_after(error, seconds), 1)
+        return fault
+
+    def _pin(self, model: Model) -> Model:
+        self._pinned.pop(model.version, None)
+        self._pinned[model.version] = model, monotonic()
+        if len(self._pinned) > self._most_pinned:
+            self._unpin(next(iter(self._pinned)))
+        return model
+
+    def _unpin(self, version: str) -> None:
+        if self._pinned.pop(version, None):
+            self._dropped.add(version)
+
+    async def _free(self) -> bool:
+        if not self._dropped:
+            return False
+        async with self.lock:
+            unused, self._dropped = self._dropped - {self.current.version, *self._pinned}, set()
+            for version in unused:
+                await in_background(partial(self.opener.close, version))
+        return bool(unused)
