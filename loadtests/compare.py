@@ -7,7 +7,7 @@ from pathlib import Path
 from bench import http, library, recall, report
 from bench.subject import Subject
 
-SECTIONS = {"http": http.run, "library": library.run, "recall": recall.run}
+SECTIONS = {"http": http.run, "documents": library.documents, "scann": library.search, "recall": recall.run}
 
 
 def main() -> None:
@@ -15,11 +15,12 @@ def main() -> None:
     parser.add_argument("vectors", type=Path, help="a word2vec, GloVe or fastText file")
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--seconds", type=int, default=5, help="of load on each server and workload")
+    parser.add_argument("--text", type=Path, help="real text in the model's language, for document vectors")
     parser.add_argument("--keep", type=Path, help="a folder that keeps the built models, for the next run to reuse")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         report.heading(arguments.vectors)
-        subject = Subject(arguments.vectors, arguments.keep or Path(scratch), arguments.seconds)
+        subject = Subject(arguments.vectors, arguments.keep or Path(scratch), arguments.seconds, arguments.text)
         for section in arguments.only:
             SECTIONS[section](subject)
 

@@ -28,29 +28,29 @@ def batches(items: Any, size: int) -> list[Any]:
     return [items[start : start + size] for start in range(0, len(items) - size + 1, size)]
 
 
-def run(subject: Subject) -> None:
-    _documents(subject)
-    if subject.model.artifact.space.list_count:
-        _search(subject)
-
-
-def _documents(subject: Subject) -> None:
+def documents(subject: Subject) -> None:
     rows = zipf(np.random.default_rng(1), len(subject.keys), (5000, 200))
-    texts = [" ".join(subject.keys[row] for row in document) for document in rows.tolist()]
+    # Drawn over the whole vocabulary, these hold several times as many rare words as real text does.
+    sources = {"Zipf": [" ".join(subject.keys[row] for row in document) for document in rows.tolist()]}
+    if subject.text:
+        sources["real text"] = list(map(" ".join, batches(subject.text.read_text().split()[: rows.size], 200)))
     subject.keyed.fill_norms()
     report.header("Vectors of 200-token texts", "Nearword, µs", "get_mean_vector, µs", "Ratio")
     with threadpool_limits(1):
-        theirs = microseconds(lambda text: subject.keyed.get_mean_vector(text.split()), texts)
-        for size in (1, 100):
-            model = nearword.load(subject.model_path)  # that has seen none of these words
-            ours = microseconds(model.document_vectors, batches(texts, size), size)
-            report.row([f"{size} a call", f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}x"])
+        for name, texts in sources.items():
+            theirs = microseconds(lambda text: subject.keyed.get_mean_vector(text.split()), texts)
+            for size in (1, 100):
+                model = nearword.load(subject.model_path)  # that has seen none of these words
+                ours = microseconds(model.document_vectors, batches(texts, size), size)
+                report.row([f"{name}, {size} a call", f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}x"])
 
 
-def _search(subject: Subject) -> None:
+def search(subject: Subject) -> None:
     """Vector in, rows out, with no table of precomputed neighbours."""
     import scann
 
+    if not subject.model.artifact.space.list_count:
+        return
     units, space = subject.units, subject.model.artifact.space
     searchers = {
         width: scann.scann_ops_pybind.builder(units, 13, "dot_product")

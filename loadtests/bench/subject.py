@@ -18,8 +18,8 @@ NEARWORD = str(Path(sys.executable).with_name("nearword"))
 
 
 class Subject:
-    def __init__(self, source: Path, folder: Path, seconds: int) -> None:
-        self.folder, self.seconds = folder, seconds
+    def __init__(self, source: Path, folder: Path, seconds: int, text: Path | None = None) -> None:
+        self.source, self.folder, self.seconds, self.text = source, folder, seconds, text
         self.model_path, self.gensim_path, self.hnsw_path = folder / "model", folder / "peer.kv", folder / "peer.hnsw"
         if not (self.hnsw_path.exists() and self.model_path.exists()):
             self._build(source)

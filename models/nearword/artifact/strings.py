@@ -47,9 +47,9 @@ class HashTable:
     """Rows grouped by the CRC-32 of a string. The caller compares the few candidates in a bucket."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self._starts = arrays["bucket_starts"].data
-        self._rows = arrays["bucket_rows"].data
-        self._buckets = len(self._starts) - 1
+        self.starts = arrays["bucket_starts"].data
+        self.rows = arrays["bucket_rows"].data
+        self.buckets = len(self.starts) - 1
 
     @staticmethod
     def pack(strings: Sequence[str], rows: Integers) -> dict[str, NDArray[Any]]:
@@ -62,5 +62,5 @@ class HashTable:
 
     def candidates(self, encoded: bytes) -> Sequence[int]:
         """Rows in the order that `pack` was given them."""
-        bucket = crc32(encoded) % self._buckets
-        return self._rows[self._starts[bucket] : self._starts[bucket + 1]]
+        bucket = crc32(encoded) % self.buckets
+        return self.rows[self.starts[bucket] : self.starts[bucket + 1]]

@@ -1,5 +1,6 @@
 """The model's one way from text to tokens. Training, documents and drift all go through it."""
 
+import re
 import unicodedata
 from dataclasses import asdict, dataclass
 
@@ -20,6 +21,7 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE,
 )
+_PLAIN = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*|[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
 _PART = regex.compile(_WORD)
 _ADDRESS = regex.compile(r"(?i)(?:\b(?:https?|ftp)://|\bwww\.)\S+|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++")
 _INVISIBLE_OR_CURLY = str.maketrans({"’": "'", "‐": "-", "‑": "-", "\u00ad": None})
@@ -64,6 +66,10 @@ class Tokenizer:
             return [self.lower(chunk) if self.lowercase else chunk]
         found = _TOKEN.findall(_ADDRESS.sub(" ", self.normalize(chunk)))
         return [self.stem(token) for token in found] if self.dotted_i else found
+
+    def keeps(self, chunk: str) -> bool:
+        """A quick test that passes the commonest runs which are one token, in lower case already."""
+        return (chunk.isalpha() and chunk.islower()) or _PLAIN.fullmatch(chunk) is not None
 
     def parts(self, token: str) -> list[str]:
         """What to look up in place of a compound that the model lacks: `e` and `mail` for `e-mail`."""

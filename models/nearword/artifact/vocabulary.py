@@ -1,6 +1,7 @@
 """Keys to row numbers and back."""
 
 from collections.abc import Iterator, Sequence
+from zlib import crc32
 
 import numpy as np
 
@@ -20,10 +21,15 @@ class Vocabulary(Strings):
         return Part(Strings.pack(keys, "keys") | HashTable.pack(keys, np.arange(len(keys))))
 
     def row(self, key: str) -> int | None:
-        encoded, offsets = encode(key), self.offsets
-        for row in self._table.candidates(encoded):
+        # `HashTable.candidates`, written out: this is the one step for every word of every request.
+        encoded, offsets, table = encode(key), self.offsets, self._table
+        bucket = crc32(encoded) % table.buckets
+        at, end = table.starts[bucket], table.starts[bucket + 1]
+        while at < end:
+            row = table.rows[at]
             if self.bytes[offsets[row] : offsets[row + 1]] == encoded:
                 return row
+            at += 1
         return None
 
     def __iter__(self) -> Iterator[str]:

@@ -24,6 +24,8 @@ _RECORD = struct.Struct("=4i")
 _ROW, _SOURCE, _JOINS_LEFT, _JOINS_RIGHT = range(4)
 _SOURCE_CODES = {source: code for code, source in enumerate(SOURCES)}
 _MEMO_BYTES = 24 * 2**20
+#: A rarer key seldom comes twice, and would push the common ones out of the processor's cache.
+_MOST_REMEMBERED_ROWS = 50_000
 
 
 @dataclass(slots=True)
@@ -61,9 +63,11 @@ class _Memo(dict[str, bytes]):
         self._has_phrases = artifact.phrases is not None
 
     def __missing__(self, chunk: str) -> bytes:
-        plain = not self._has_phrases and chunk.isalpha() and chunk.islower()
+        plain = not self._has_phrases and (not self._split or self._tokenizer.keeps(chunk))
         if plain and (row := self._row(chunk)) is not None:
             packed = _RECORD.pack(row, 0, 0, 0)
+            if row >= _MOST_REMEMBERED_ROWS:
+                return packed
         elif self._split:
             packed = self._pack_text(chunk)
         else:
