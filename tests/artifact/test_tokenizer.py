@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nearword.artifact.tokenizer import Tokenizer
+from nearword.artifact.tokenizer import PLAIN, Tokenizer
 
 CASED = Tokenizer()
 LOWER = Tokenizer(lowercase=True)
@@ -76,4 +76,4 @@ def test_decomposed_text_gives_the_same_tokens(text, tokenizer):
 @given(st.text("aZя0019,.-_'", max_size=9), st.sampled_from([CASED, LOWER, TURKISH]))
 def test_the_quick_test_passes_only_what_would_stay_as_it_is(chunk, tokenizer):
     for each in chunk, "1,000.5", "e-mail":
-        assert not tokenizer.keeps(each) or tokenizer.split(each) == [each]
+        assert not PLAIN.fullmatch(each) or tokenizer.split(each) == [each]

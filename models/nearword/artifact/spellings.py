@@ -60,7 +60,8 @@ class Spellings:
         folded = fold(word, self._tokenizer)
         plain = unaccented(folded)
         own = self._vocabulary.row(plain)
-        others = self._table.candidates(encode(plain))
+        length, lengths = min(len(plain), 255), self._lengths.data
+        others = [row for row in self._table.candidates(encode(plain)) if lengths[row] == length]
         if not others:
             return own
         rows = others if own is None else sorted([own, *others])

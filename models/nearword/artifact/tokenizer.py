@@ -21,7 +21,8 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE,
 )
-_PLAIN = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*|[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
+#: A quick test for the commonest compounds and numbers that every tokenizer leaves as they are.
+PLAIN = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*|[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
 _PART = regex.compile(_WORD)
 _ADDRESS = regex.compile(r"(?i)(?:\b(?:https?|ftp)://|\bwww\.)\S+|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++")
 _INVISIBLE_OR_CURLY = str.maketrans({"’": "'", "‐": "-", "‑": "-", "\u00ad": None})
@@ -66,10 +67,6 @@ class Tokenizer:
             return [self.lower(chunk) if self.lowercase else chunk]
         found = _TOKEN.findall(_ADDRESS.sub(" ", self.normalize(chunk)))
         return [self.stem(token) for token in found] if self.dotted_i else found
-
-    def keeps(self, chunk: str) -> bool:
-        """A quick test that passes the commonest runs which are one token, in lower case already."""
-        return (chunk.isalpha() and chunk.islower()) or _PLAIN.fullmatch(chunk) is not None
 
     def parts(self, token: str) -> list[str]:
         """What to look up in place of a compound that the model lacks: `e` and `mail` for `e-mail`."""

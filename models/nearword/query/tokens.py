@@ -13,6 +13,7 @@ from nearword.arrays import Floats, Integers
 from nearword.artifact.artifact import Artifact
 from nearword.artifact.phrases import Phrases, fingerprint, joins
 from nearword.artifact.spellings import JOINER
+from nearword.artifact.tokenizer import PLAIN
 from nearword.query.resolver import SOURCES, Lookup, Resolution, Resolver
 
 #: Text for the model's tokenizer, or tokens that are neither split nor merged.
@@ -25,7 +26,7 @@ _ROW, _SOURCE, _JOINS_LEFT, _JOINS_RIGHT = range(4)
 _SOURCE_CODES = {source: code for code, source in enumerate(SOURCES)}
 _MEMO_BYTES = 24 * 2**20
 #: A rarer key seldom comes twice, and would push the common ones out of the processor's cache.
-_MOST_REMEMBERED_ROWS = 50_000
+_MOST_REMEMBERED_ROWS = 100_000
 
 
 @dataclass(slots=True)
@@ -61,14 +62,15 @@ class _Memo(dict[str, bytes]):
         self._resolver, self._tokenizer = Resolver(artifact), artifact.tokenizer
         self._row = artifact.vocabulary.row
         self._has_phrases = artifact.phrases is not None
+        self._plain = None if self._has_phrases else PLAIN.fullmatch if split else bool
 
     def __missing__(self, chunk: str) -> bytes:
-        plain = not self._has_phrases and (not self._split or self._tokenizer.keeps(chunk))
+        plain = self._plain is not None and ((chunk.isalpha() and chunk.islower()) or self._plain(chunk))
         if plain and (row := self._row(chunk)) is not None:
             packed = _RECORD.pack(row, 0, 0, 0)
             if row >= _MOST_REMEMBERED_ROWS:
                 return packed
-        elif self._split:
+        elif self._split and not (plain and chunk.isascii() and chunk.isalnum()):
             packed = self._pack_text(chunk)
         else:
             packed = self._pack(self._resolver.resolve(chunk, self.lookup), left=False, right=False)
