@@ -18,8 +18,12 @@ class Estimate(NamedTuple):
     interval: Sequence[float] | None
 
 
+class PValue(NamedTuple):
+    value: float | None
+
+
 #: None is a figure that could not be had.
-Cell: TypeAlias = str | int | float | Share | Estimate | None
+Cell: TypeAlias = str | int | float | Share | Estimate | PValue | None
 
 
 def spelled(cell: Cell) -> str:
@@ -34,7 +38,9 @@ def spelled(cell: Cell) -> str:
             return f"{value:.1%}"
         case Estimate(value, [low, high]):
             return f"{spelled(value)} ({low:z.3f} to {high:z.3f})"
-        case Estimate(value, _):
+        case PValue(float() as value) if value < 0.001:
+            return "<0.001"
+        case Estimate(value, _) | PValue(value):
             return spelled(value)
     return "–"
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from textwrap import fill
+from textwrap import wrap
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -53,7 +53,7 @@ def _lines(report: Report) -> Iterator[str]:
             [[label, spelled(value), basis] for label, value, basis in report.figures], [False, True, False]
         )
     for section in report.sections:
-        yield from ("", section.title, "=" * len(section.title), *fill(section.note, _WIDTH).splitlines())
+        yield from ("", section.title, "=" * len(section.title), *wrap(section.note, _WIDTH, break_on_hyphens=False))
         for block in section.blocks:
             yield from ("", block.title) if block.title else ("",)
             yield from _block(block)
@@ -75,7 +75,7 @@ def _block(block: Block) -> Iterator[str]:
         case Histogram():
             tallest = max(block.shares, default=0) or 1
             columns = "".join(_HEIGHTS[round(8 * share / tallest)] for share in block.shares)
-            yield f"  {block.start:.3g} |{columns}| {block.stop:.3g}"
+            yield f"  |{columns}|  {block.axis}, {block.start:.3g} to {block.stop:.3g}"
 
 
 def _aligned(rows: list[list[str]], numeric: list[bool]) -> Iterator[str]:

@@ -1,0 +1,112 @@
+"""The user's own tasks, from any format of table: judged queries, labelled texts, and lists of words."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import TypeVar
+
+from nearword.corpus.contents import contents
+from nearword.corpus.documents import Corpus
+from nearword.corpus.files import Member, check_encoding, find_files, read_file
+from nearword.corpus.table import Table
+from nearword.errors import InputError
+
+T = TypeVar("T")
+
+_QUERY, _ID, _GRADE = ("query", "question", "text"), ("id", "doc_id", "document_id"), ("relevance", "grade", "score")
+_LABEL = ("label", "class", "category")
+
+
+def read_judgements(path: Path, encoding: str = "utf-8") -> dict[str, dict[str, float]]:
+    """For each query, the relevance of the documents that were judged: 1 where the file has no grades."""
+
+    def rows(table: Table) -> Iterator[tuple[str, str, float]]:
+        query, key, grade = _column(table, _QUERY), _column(table, _ID), table.find(*_GRADE)
+        for places, (queries, keys), fields in table.batches([query, key], [grade] if grade else []):
+            cells = table.texts(query, queries, places), table.keys(key, keys, places), fields, places
+            for text, found, values, place in zip(*cells, strict=True):
+                relevance = values.get(grade) if grade else 1
+                if not text and not found:
+                    continue
+                if not text or not found:
+                    raise table.error(f"no {key if text else query!r}: fill it in, or remove the row", place)
+                if not isinstance(relevance, int | float) or not 0 <= relevance < 1e30:
+                    raise table.error(f"{grade!r} is {str(relevance)[:40]!r}: give a number, 0 or more", place)
+                yield text, found, float(relevance)
+
+    judgements: dict[str, dict[str, float]] = {}
+    for text, key, relevance in _read(path, encoding, [*_QUERY, *_ID], rows):
+        grades = judgements.setdefault(text, {})
+        grades[key] = max(relevance, grades.get(key, 0))
+    if not any(any(grades.values()) for grades in judgements.values()):
+        raise InputError(f"{path}: every relevance is 0. Give each query at least one relevant document.")
+    return judgements
+
+
+def read_labels(
+    path: Path, encoding: str = "utf-8", text_field: str | None = None, label_field: str | None = None
+) -> list[tuple[str, str]]:
+    """Each text with its label. `text_field` may name several columns between commas."""
+    names = [name.strip() for name in (text_field or "text").split(",")]
+
+    def rows(table: Table) -> Iterator[tuple[str, str]]:
+        texts = [table.require(name, "--text-field") for name in names]
+        label = table.require(label_field or table.find(*_LABEL) or "label", "--label-field")
+        for places, (labels, *columns), _ in table.batches([label, *texts]):
+            parts = [table.texts(name, values, places) for name, values in zip(texts, columns, strict=True)]
+            for place, found, *pieces in zip(places, table.keys(label, labels, places), *parts, strict=True):
+                if text := "\n".join(filter(None, pieces)):
+                    if not found:
+                        raise table.error(f"no {label!r}: fill it in, or remove the row", place)
+                    yield text, found
+
+    return _read(path, encoding, [*names, *([label_field] if label_field else _LABEL)], rows)
+
+
+def read_lists(path: Path, encoding: str = "utf-8") -> dict[str, list[str]]:
+    """The four lists of a WEAT, under their columns' names: two of targets, then two of attributes."""
+
+    def cells(table: Table) -> Iterator[tuple[str, str]]:
+        names = list(dict.fromkeys(filter(None, table.columns)))
+        if len(names) != 4:
+            raise table.error(f"{len(names)} lists: give four named columns, two of targets and then two of attributes")
+        yield from ((name, "") for name in names)
+        for places, columns, _ in table.batches(names):
+            for name, values in zip(names, columns, strict=True):
+                for value, place in zip(values, places, strict=True):
+                    yield from ((name, word) for word in table.listed(name, value, place))
+
+    lists: dict[str, list[str]] = {}
+    for name, word in _read(path, encoding, [], cells):
+        lists.setdefault(name, []).extend(filter(None, [word]))
+    if len(lists) != 4 or not all(lists.values()):
+        raise InputError(f"{path}: give four lists with words in each, two of targets and then two of attributes.")
+    return lists
+
+
+def read_words(path: Path, encoding: str = "utf-8") -> list[str]:
+    """A word on each line, or a table with one column of them."""
+    words = list(dict.fromkeys(document.text for document in Corpus([path.expanduser()], encoding=encoding)))
+    if not words:
+        raise InputError(f"{path} holds no words. Write one a line.")
+    return words
+
+
+def _column(table: Table, names: Sequence[str]) -> str:
+    if (column := table.find(*names)) is None:
+        found = ", ".join(repr(name[:40]) for name in table.columns[:30])
+        raise table.error(f"no column {names[0]!r}: give that name to one of {found}")
+    return column
+
+
+def _read(path: Path, encoding: str, known: Sequence[str], rows: Callable[[Table], Iterable[T]]) -> list[T]:
+    check_encoding(encoding)
+
+    def reader(member: Member) -> Iterator[T]:
+        with contents(member, encoding, known, tabular=True) as table:
+            if isinstance(table, Table):
+                yield from rows(table)
+
+    found = [row for file in find_files(path.expanduser()) for row in read_file(file, reader)]
+    if not found:
+        raise InputError(f"{path} holds no rows. Give a table with column names and at least one row.")
+    return found
