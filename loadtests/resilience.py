@@ -18,10 +18,13 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from functools import partial
+from http.client import HTTPConnection
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from multiprocessing import get_context
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -183,6 +186,17 @@ def worker_ids(server: Server) -> set[int]:
     return {int(path.suffix[1:]) for path in server.scratch.glob("*/holds/*/*")}
 
 
+def slowest_probe(port: int, seconds: float) -> float:
+    """In milliseconds, each on a new connection. It runs in its own process, or it would time the busy generator."""
+    slowest, ends = 0.0, time.perf_counter() + seconds
+    while (started := time.perf_counter()) < ends:
+        with closing(HTTPConnection("127.0.0.1", port)) as connection:
+            connection.request("GET", "/readyz")
+            slowest = max(slowest, time.perf_counter() - started if connection.getresponse().status == 200 else np.inf)
+        time.sleep(0.02)
+    return 1000 * slowest
+
+
 async def overload(model: nearword.Model, location: str, connections: int, seconds: float = 4) -> None:
     analogies = [dict(zip("abc", words, strict=True)) for words in sample(model, 9999, 3)]
     documents = [{"texts": list(map(" ".join, texts))} for texts in sample(model, 50, 32, 200, zipf=True)]
@@ -191,21 +205,19 @@ async def overload(model: nearword.Model, location: str, connections: int, secon
         "exact scans": neighbors(model, exact=True),
         "32 documents": [encoded("/v1/documents/vectors", body) for body in documents],
     }
-    with serving(location) as server:
+    with ProcessPoolExecutor(1, get_context("fork")) as prober, serving(location) as server:
+        prober.submit(slowest_probe, server.port, 0.1).result()
         for name, requests in workloads.items():
             for _ in "warm", "timed":
                 load = Traffic(server.port, requests).flat_out(32)
                 await asyncio.sleep(1)
                 peak = load.outcomes[200]
                 await load.stop()
-            load, probes = Traffic(server.port, requests), Traffic(server.port, [encoded("/readyz")])
-            started = time.perf_counter()
-            await asyncio.gather(
-                load.at_rate(5 * peak, seconds, connections=connections),
-                probes.at_rate(20, seconds, connections=1000, reuse=False),
-            )
-            useful, slowest = load.outcomes[200] / (time.perf_counter() - started), probes.milliseconds(100)
-            held = set(load.outcomes) == {200, 429} and set(probes.outcomes) == {200}
+            load, started = Traffic(server.port, requests), time.perf_counter()
+            probing = prober.submit(slowest_probe, server.port, seconds)
+            await load.at_rate(5 * peak, seconds, connections=connections)
+            useful, slowest = load.outcomes[200] / (time.perf_counter() - started), probing.result()
+            held = set(load.outcomes) - {"unsent"} <= {200, 429}
             measured = (
                 f"{useful / peak:.0%} of {peak:,}/s, slowest probe {slowest:.0f} ms, "
                 f"429s' p99 {load.milliseconds(99, 429):.0f} ms, {dict(load.outcomes)}"

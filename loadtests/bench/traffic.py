@@ -36,13 +36,13 @@ class Traffic:
     def milliseconds(self, percentile: float, status: int = 200) -> float:
         return 1000 * float(np.percentile(self.seconds.get(status, [np.nan]), percentile))
 
-    async def at_rate(self, per_second: float, seconds: float, *, connections: int, reuse: bool = True) -> None:
+    async def at_rate(self, per_second: float, seconds: float, *, connections: int) -> None:
         """Times run from when a request was due, so a stall counts against every request that it holds up."""
         started, sent = perf_counter(), 0
         while (now := perf_counter()) < started + seconds:
             while (due := started + sent / per_second) <= now:
                 sent += 1
-                if reuse and self.idle:
+                if self.idle:
                     self.idle.pop().send(next(self._requests), due)
                 elif self.open < connections:
                     self._connect(due, again=False)

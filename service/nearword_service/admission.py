@@ -11,6 +11,7 @@ from nearword_service.scheduler import Scheduler
 from nearword_service.settings import Settings
 
 _TURN_SECONDS = 0.005
+_BUSY_SECONDS = 0.002
 #: A queue this short is a hiccup, however long it has stood, and not overload.
 _NEVER_REFUSED = 64
 _MOST_REFUSED_PER_TURN = 32
@@ -48,8 +49,10 @@ class Admission:
         asyncio.get_running_loop().call_soon(self._end_turn)
 
     def _end_turn(self) -> None:
-        if self._waiting:
+        if self._waiting or self._scheduler.batch_seconds > _BUSY_SECONDS:
+            self._scheduler.batch_seconds = 0
             self._when_busy()
+        if self._waiting:
             self._breathe(_TURNS_TO_CONNECT)
         else:
             self._turn_ends = 0

@@ -1,5 +1,6 @@
 """The `nearword` program: the library's commands, and `serve`."""
 
+import gc
 import os
 import sys
 
@@ -15,6 +16,7 @@ def main() -> None:
         # Read when numpy and FAISS are imported. A server's cores go to its workers and their requests.
         for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
             os.environ.setdefault(variable, "1")
+        gc.set_threshold(500_000)  # imports make many objects and little garbage
     app = create_app()
     app.command(
         "nearword_service.serve:serve",

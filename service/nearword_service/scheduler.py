@@ -58,6 +58,8 @@ class Scheduler:
         self.bulk = Lane(threads, jobs_per_thread=16, patience=2)
         #: The loop has as many scans as it should run in one turn.
         self.full = False
+        #: How long the loop's last batch of scans took.
+        self.batch_seconds = 0.0
         self._short: _Waiting = []
         self._short_cost = 0.0
         self._arrivals = 0
@@ -105,7 +107,9 @@ class Scheduler:
             asyncio.get_running_loop().call_soon(self._run_short, deadline, self._arrivals)
             return
         waiting, self._short, self._short_cost, self.full = self._short, [], 0, False
+        started = perf_counter()
         _settle(waiting, _attempt(waiting))
+        self.batch_seconds = perf_counter() - started
 
     async def _run_long(self) -> None:
         # Scans gather while a batch runs, so the busier the server, the cheaper each one.

@@ -1,6 +1,7 @@
 """The pages, and the OpenAPI document that FastAPI writes from the same routes that `app` dispatches to."""
 
 import asyncio
+import warnings
 from importlib.metadata import version
 from inspect import Parameter, Signature
 from typing import Annotated, Any
@@ -9,6 +10,7 @@ from fastapi import Depends, FastAPI, Query
 from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
+from pydantic.warnings import UnsupportedFieldAttributeWarning
 from starlette.exceptions import HTTPException
 from starlette.types import Message
 
@@ -33,6 +35,8 @@ _FAULTS = {
 
 
 def create_site(catalog: Catalog, *, keyed: bool) -> FastAPI:
+    # FastAPI causes and silences this warning, but models with `defer_build` give it later.
+    warnings.simplefilter("ignore", UnsupportedFieldAttributeWarning)
     site: FastAPI = FastAPIOffline(
         title="Nearword",
         version=version("nearword"),
@@ -80,7 +84,6 @@ def _declare(site: FastAPI, route: Route, method: str, *, keyed: bool) -> None:
     def endpoint() -> None:
         """Only its signature is used: `app` answers these paths before the site sees them."""
 
-    route.request.model_rebuild()  # FastAPI warns about a model whose build is still deferred
     annotations: dict[str, Any] = {}
     if "{name}" in route.path:
         annotations["name"] = str

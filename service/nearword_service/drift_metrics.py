@@ -1,0 +1,48 @@
+"""Drift as plain counters, which PromQL can sum over any pods and any stretch of time."""
+
+from collections.abc import Iterable
+from typing import get_args
+
+import numpy as np
+from prometheus_client import CollectorRegistry, Counter
+
+from nearword.arrays import Integers
+from nearword.artifact.baseline import WINDOW, Signal
+from nearword.query.model import Model
+
+
+class DriftMetrics:
+    def __init__(self, registry: CollectorRegistry, models: Iterable[str]) -> None:
+        def counter(name: str, meaning: str, *labels: str) -> Counter:
+            return Counter(f"nearword_drift_{name}", meaning, ["model", *labels], registry=registry)
+
+        self._tokens = counter("tokens", "Tokens of running text sent to the current version.")
+        self._oov = counter("oov_tokens", "Those that were out of vocabulary.")
+        self._expected = counter("expected_oov_tokens", "How many the baseline expected to be.")
+        self._judged = counter("judged_tokens", "Tokens that have been scored against a baseline.")
+        self._score = counter("score", "A signal over its limit, times the tokens judged.", "signal")
+        #: For each model, a version and the histogram of its text that is not yet enough to judge.
+        self._waiting: dict[str, tuple[str, Integers]] = {}
+        # A series that starts at zero gives `increase` its first step.
+        for name in models:
+            for each in self._tokens, self._oov, self._expected, self._judged:
+                each.labels(name)
+            for signal in get_args(Signal):
+                self._score.labels(name, signal)
+
+    def read(self, model: Model, rows: Integers) -> None:
+        name, baseline = model.name, model.artifact.baseline
+        self._tokens.labels(name).inc(len(rows))
+        self._oov.labels(name).inc(np.count_nonzero(rows < 0))
+        if baseline is None:
+            return
+        self._expected.labels(name).inc(baseline.oov_rate * len(rows))
+        histogram = baseline.histogram_of(rows)
+        if (waiting := self._waiting.pop(name, None)) and waiting[0] == model.version:
+            histogram = histogram + waiting[1]
+        if (tokens := int(histogram.sum())) < WINDOW:
+            self._waiting[name] = model.version, histogram
+            return
+        self._judged.labels(name).inc(tokens)
+        for signal, score in baseline.scores(histogram).items():
+            self._score.labels(name, signal).inc(score * tokens)
