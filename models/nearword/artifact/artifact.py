@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from nearword.artifact import documents, files
 from nearword.artifact.attributes import Attributes
+from nearword.artifact.baseline import Baseline
 from nearword.artifact.doc2vec import Doc2Vec
 from nearword.artifact.manifest import Manifest
 from nearword.artifact.part import Part
@@ -41,6 +42,7 @@ class Artifact:
         self.doc2vec = Doc2Vec(parts["doc2vec"]) if "doc2vec" in parts else None
         #: The share of tokens that the vocabulary should lack in unseen text like the corpus. None if not trained here.
         self.expected_oov_rate: float | None = parts["weights"].settings.get("expected_oov_rate")
+        self.baseline = Baseline(parts["baseline"]) if "baseline" in parts else None
         self.space = Space(parts)
         self.vectors = self.space.vectors
         self.attributes = Attributes(parts["attributes"]) if "attributes" in parts else None

@@ -13,6 +13,7 @@ from nearword.artifact.spellings import Spellings
 from nearword.artifact.subwords import Ngrams
 from nearword.artifact.vectors import DType, Vectors
 from nearword.artifact.vocabulary import Vocabulary
+from nearword.builder.baseline import baseline_for
 from nearword.builder.calibration import PROBES, calibrate
 from nearword.builder.embeddings import Embeddings, NgramTable, PieceTable
 from nearword.builder.indexing import build_index
@@ -32,6 +33,8 @@ def build(embeddings: Embeddings, *, dtype: DType = "float32") -> dict[str, Part
     random = np.random.default_rng(0)
     with step("Preparing the vocabulary"):
         parts = _word_parts(embeddings, dtype, random)
+    if embeddings.baseline and (baseline := baseline_for(Artifact(parts), embeddings.baseline)):
+        parts["baseline"] = baseline
     space = Space(parts)
     if needs_index(space):
         parts["index"] = build_index(space, random)

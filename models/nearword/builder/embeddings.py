@@ -1,11 +1,12 @@
 """What importers and trainers hand to the builder."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from nearword.arrays import Floats, Integers
 from nearword.artifact.doc2vec import Objective
+from nearword.artifact.part import Part
 from nearword.artifact.tokenizer import Tokenizer
 
 MOST_SPARE_KEYS = 200_000
@@ -29,6 +30,16 @@ class PieceTable:
 
 
 @dataclass
+class Sample:
+    """Ordinary text, in the order that it came, for a drift baseline."""
+
+    name: str
+    texts: Sequence[str | Sequence[str]]
+    #: For a sample of the training text: how many occurrences each key could have lost and still be a key.
+    margins: Integers | None = None
+
+
+@dataclass
 class Embeddings:
     """Distinct `keys` and their finite `vectors`, the most frequent first where that is known."""
 
@@ -46,6 +57,8 @@ class Embeddings:
     tokenizer: Tokenizer = field(default_factory=Tokenizer)
     #: The share of tokens that `keys` should lack in unseen text like the training text.
     expected_oov_rate: float | None = None
+    #: What to measure drift against: text, or the baseline of the model that this one comes from.
+    baseline: Sample | Part | None = None
     #: Each key's output weights under negative sampling. doc2vec serves them; else they are the training state.
     output: Floats | None = None
     doc2vec: Objective | None = None

@@ -24,6 +24,7 @@ def embeddings_of(artifact: Artifact, manifest: Manifest, max_words: int | None 
         origin=manifest.origin | {"derived_from": manifest.version},
         tokenizer=artifact.tokenizer,
         expected_oov_rate=artifact.expected_oov_rate,
+        baseline=artifact.parts.get("baseline"),
     )
     if counts := artifact.parts.get("counts"):
         arrays = {name: array.astype(np.int64) for name, array in counts.arrays.items()}

@@ -12,6 +12,7 @@ from nearword.artifact.locations import store_at
 from nearword.artifact.part import Part
 from nearword.artifact.vectors import DType
 from nearword.builder.attributes import match_attributes
+from nearword.builder.baseline import read_reference
 from nearword.builder.build import build
 from nearword.builder.embeddings import Embeddings
 from nearword.builder.publishing import publish
@@ -21,6 +22,7 @@ from nearword.builder.sources import read_model
 from nearword.builder.transforms import align, check_alignable, check_removable, remove_components
 from nearword.cli.output import size
 from nearword.corpus.attributes import read_attributes
+from nearword.corpus.documents import Corpus
 from nearword.errors import InvalidRequestError
 from nearword.progress import log
 
@@ -59,6 +61,8 @@ class Building(Destination):
     """Rotate the vectors onto those of this model, so that the two can be compared."""
     attributes: Path | None = None
     """A table with a row for each word or item. Its other columns are what `where` filters by."""
+    reference_text: Path | None = None
+    """A sample of real traffic, 40,000 tokens or more, to measure drift against."""
     no_state: bool = False
     """Leave out the training state, which only `train --init` reads."""
 
@@ -80,7 +84,9 @@ class Building(Destination):
         def make() -> tuple[dict[str, Part], dict[str, Any]]:
             target = self._target  # a wrong name should not cost a whole read
             table = list(read_attributes(self.attributes, encoding=encoding)) if self.attributes else None
+            reference = self.reference_text and read_reference(Corpus([self.reference_text], encoding=encoding))
             embeddings = shrink(read(), self.max_words, self.dtype)
+            embeddings.baseline = reference or embeddings.baseline
             if table is not None:
                 embeddings.attributes = match_attributes(table, embeddings, str(self.attributes))
             if self.no_state and not embeddings.doc2vec:

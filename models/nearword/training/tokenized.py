@@ -1,6 +1,5 @@
 """The one pass over a corpus: its tokens go to a scratch file, and its counts stay in memory."""
 
-import re
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,6 +13,7 @@ from urllib.parse import quote
 from nearword.artifact.phrases import joins
 from nearword.artifact.tokenizer import LONGEST_TOKEN, Tokenizer
 from nearword.corpus.documents import Corpus
+from nearword.corpus.passages import slices
 from nearword.corpus.sessions import sessions
 from nearword.progress import log, step
 from nearword.training.batches import BatchWriter
@@ -24,8 +24,7 @@ Document: TypeAlias = Iterable[list[str]]
 BREAK = "|"
 
 _CHUNKS_REMEMBERED = 500_000
-_SLICE_CHARACTERS = 1 << 16
-_WHITESPACE = re.compile(r"\s")
+_BATCHES_SAMPLED = 50
 
 
 @dataclass(frozen=True)
@@ -40,6 +39,14 @@ class TokenizedCorpus:
     document_counts: Counter[str]
     #: Those with at least one token.
     documents: int
+
+    def sample(self) -> Iterator[list[str]]:
+        """The tokens of some batches from all through the corpus."""
+        ends = [*self.batches[1:], self.path.stat().st_size]
+        with self.path.open("rb") as file:
+            for batch in range(0, len(self.batches), len(self.batches) // _BATCHES_SAMPLED + 1):
+                file.seek(self.batches[batch])
+                yield file.read(ends[batch] - self.batches[batch]).decode().split()
 
 
 def write_tokens(documents: Iterable[Document], path: Path) -> TokenizedCorpus:
@@ -67,7 +74,7 @@ def read_text(corpus: Corpus, tokenizer: Tokenizer, *, breaks: bool = False) -> 
     chunks = _Chunks(tokenizer, breaks)
     with step("Reading", corpus.size) as advance:
         for document in corpus.documents(advance):
-            yield (list(chain.from_iterable(map(chunks.__getitem__, text.split()))) for text in _slices(document.text))
+            yield (list(chain.from_iterable(map(chunks.__getitem__, text.split()))) for text in slices(document.text))
     if chunks.overlong:
         log.warning(
             f"Skipped tokens longer than {LONGEST_TOKEN} characters: {chunks.overlong:,}. "
@@ -108,12 +115,3 @@ class _Chunks(dict[str, tuple[str, ...]]):
                 self.clear()
             self[chunk] = tokens
         return tokens
-
-
-def _slices(text: str) -> Iterator[str]:
-    """`text` cut at whitespace: as a list of words, a corpus on one line would take ten times its size."""
-    start = 0
-    while gap := _WHITESPACE.search(text, start + _SLICE_CHARACTERS):
-        yield text[start : gap.start()]
-        start = gap.end()
-    yield text[start:]

@@ -12,7 +12,7 @@ from nearword.artifact.phrases import phrases_among
 from nearword.artifact.spellings import JOINER
 from nearword.artifact.tokenizer import Tokenizer
 from nearword.builder.composing import fit_pieces
-from nearword.builder.embeddings import Embeddings, PieceTable
+from nearword.builder.embeddings import Embeddings, PieceTable, Sample
 from nearword.builder.scratch import scratch_folder
 from nearword.builder.sources import read_model
 from nearword.corpus.documents import Corpus
@@ -60,6 +60,7 @@ def train(
                 f"{'new ' if base else ''}words reach --min-count {min_count}. Training {settings.method}."
             )
             learned = _learn(text, lexicon, settings, base)
+            learned.baseline = _sample(text, lexicon, tokenizer, min_count)
     except OSError as error:
         message = f"cannot write scratch files ({error.strerror}): set TMPDIR to a folder with more room"
         raise NearwordError(message) from error
@@ -115,6 +116,14 @@ def _learn(text: TokenizedCorpus, lexicon: Lexicon, settings: TrainSettings, bas
     from nearword.training.predictive import learn
 
     return learn(text, lexicon, settings, base)
+
+
+def _sample(text: TokenizedCorpus, lexicon: Lexicon, tokenizer: Tokenizer, min_count: int) -> Sample:
+    # Read as a query would be, but for the commas: what training left apart must not become a phrase now.
+    texts = [list(map(unquote, tokens)) if tokenizer.items else ", ".join(tokens) for tokens in text.sample()]
+    counts = np.fromiter(lexicon.counts.values(), np.int64)
+    # The words of --init stay whatever their count.
+    return Sample("training text", texts, np.where(lexicon.old_rows < 0, counts - min_count, text.counts.total()))
 
 
 def _describe_words(learned: Embeddings, text: TokenizedCorpus, lexicon: Lexicon, base: Embeddings | None) -> None:
