@@ -4,15 +4,22 @@ import argparse
 import tempfile
 from pathlib import Path
 
-from bench import http, library, recall, report
+from bench import curves, http, library, recall, report, surface
 from bench.subject import Subject
 
-SECTIONS = {"http": http.run, "documents": library.documents, "scann": library.search, "recall": recall.run}
+SECTIONS = {
+    "http": http.run,
+    "documents": library.documents,
+    "scann": library.search,
+    "recall": recall.run,
+    "surface": surface.run,
+    "curves": curves.run,
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("vectors", type=Path, help="a word2vec, GloVe or fastText file")
+    parser.add_argument("vectors", type=Path, help="a word2vec, GloVe or fastText file, or a model")
     parser.add_argument("--only", nargs="+", choices=SECTIONS, default=list(SECTIONS))
     parser.add_argument("--seconds", type=int, default=5, help="of load on each server and workload")
     parser.add_argument("--text", type=Path, help="real text in the model's language, for document vectors")

@@ -6,7 +6,6 @@ The documents are synthetic: each joins two runs of 5 to 20 words from TEXT_FILE
 import argparse
 import copy
 import json
-import subprocess
 import tempfile
 import time
 from itertools import islice
@@ -17,7 +16,7 @@ import faiss
 import numpy as np
 from bench import report, tuning
 from bench.servers import SERVER_CORE, serving
-from bench.subject import NEARWORD, Subject
+from bench.subject import NEARWORD, Subject, timed
 from bench.workloads import recall
 
 import nearword
@@ -55,13 +54,6 @@ def build(subject: Subject, words: list[str], count: int) -> Subject:
     weights = made.model.artifact.parts["weights"].arrays
     np.savez(made.hnsw_path.with_suffix(".npz"), sif=weights["sif"], common=weights["common_components"][0])
     return made
-
-
-def timed(*command: object) -> tuple[float, float]:
-    """Seconds and peak megabytes. `time` is the parent, since a child's peak starts at its parent's size."""
-    done = subprocess.run(["time", "-f", "%e %M", *map(str, command)], check=True, capture_output=True, text=True)
-    seconds, kilobytes = map(float, done.stderr.split()[-2:])
-    return seconds, kilobytes / 1000
 
 
 def search(subject: Subject, queries: list[str]) -> None:

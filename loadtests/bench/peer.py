@@ -2,12 +2,16 @@
 
 import json
 import os
+from base64 import b64encode
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from fastapi import FastAPI
 from gensim.models import KeyedVectors
+from pydantic import BaseModel
+
+from bench.gensim_calls import Peer, Ranking
 
 app = FastAPI()
 keyed = KeyedVectors.load(os.environ["PEER_VECTORS"], mmap="r")
@@ -16,33 +20,85 @@ if "PEER_HNSW" in os.environ:
     import faiss
 
     index = faiss.read_index(os.environ["PEER_HNSW"])
+peer = Peer(keyed, index)
 
 # With a declared return type FastAPI serialises through pydantic, which is its fastest way.
 Answer = dict[str, list[dict[str, str | float]]]
 
 
-def nearest(positive: list[str], negative: list[str], k: int) -> list[tuple[str, float]]:
-    if index is None:
-        return keyed.most_similar(positive, negative, topn=k)
-    rows = [keyed.key_to_index[word] for word in positive + negative]
-    query = index.reconstruct(rows[0])
-    if negative:
-        query = query + index.reconstruct(rows[1]) - index.reconstruct(rows[2])
-        query /= (query @ query) ** 0.5
-    scores, found = index.search(query[None], k + len(rows))
-    pairs = zip(found[0].tolist(), scores[0].tolist(), strict=True)
-    return [(keyed.index_to_key[row], score) for row, score in pairs if row not in rows][:k]
+def entries(ranking: Ranking) -> list[dict[str, str | float]]:
+    return [{"word": key, "score": score} for key, score in ranking]
 
 
 @app.get("/v1/neighbors")
 async def neighbors(word: str, k: int = 10) -> Answer:
-    return {"neighbors": [{"word": key, "score": score} for key, score in nearest([word], [], k)]}
+    return {"neighbors": entries(peer.neighbors(word, k=k))}
 
 
 @app.get("/v1/analogy")
 async def analogy(a: str, b: str, c: str, method: str = "3cosadd", k: int = 10) -> Answer:
-    found = keyed.most_similar_cosmul([b, c], [a], topn=k) if method == "3cosmul" else nearest([b, c], [a], k)
-    return {"neighbors": [{"word": key, "score": score} for key, score in found]}
+    return {"neighbors": entries(peer.analogy(a, b, c, method, k))}
+
+
+class Search(BaseModel):
+    word: str | None = None
+    text: str | None = None
+    vector: list[float] | None = None
+    k: int = 10
+    exact: bool = False
+    restrict_vocab: int | None = None
+    among: list[str] | None = None
+    exclude: list[str] = []
+
+
+class Analogy(BaseModel):
+    a: str
+    b: str
+    c: str
+    method: str = "3cosadd"
+
+
+class Batch(BaseModel):
+    words: list[str] | None = None
+    pairs: list[list[str]] | None = None
+    texts: list[str] | None = None
+    encoding_format: str = "float"
+
+
+@app.post("/v1/neighbors")
+async def neighbors_by_post(request: Search) -> Answer:
+    return {"neighbors": entries(peer.neighbors(**vars(request)))}
+
+
+@app.post("/v1/neighbors/batch")
+async def neighbors_batch(request: Batch) -> list[Answer]:
+    return [{"neighbors": entries(ranking)} for ranking in peer.neighbors_batch(request.words)]
+
+
+@app.post("/v1/analogy")
+async def analogy_by_post(request: Analogy) -> Answer:
+    return {"neighbors": entries(peer.analogy(**vars(request)))}
+
+
+@app.post("/v1/vectors")
+async def vectors(request: Batch) -> list[list[float]] | list[str]:
+    array = peer.vectors(request.words)
+    return array.tolist() if request.encoding_format == "float" else [b64encode(row).decode() for row in array]
+
+
+@app.post("/v1/similarity")
+async def similarity(request: Batch) -> list[float]:
+    return peer.similarity(request.pairs)
+
+
+@app.post("/v1/outlier")
+async def outlier(request: Batch) -> Answer:
+    return {"words": entries(peer.outlier(request.words))}
+
+
+@app.post("/v1/documents/vectors")
+async def document_vectors(request: Batch) -> list[list[float]]:
+    return [vector.tolist() for vector in peer.document_vectors(request.texts)]
 
 
 @cache

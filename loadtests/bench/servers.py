@@ -70,16 +70,18 @@ class Server:
 
 
 @contextmanager
-def serving(name: str, subject: Subject, first_path: str) -> Iterator[Server]:
+def serving(name: str, subject: Subject, first_path: str, *options: str) -> Iterator[Server]:
     """`name` is Nearword, HNSW or gensim."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     command = [sys.executable, "-m", "uvicorn", "bench.peer:app", "--no-access-log"]
-    environment = os.environ | {"PEER_VECTORS": str(subject.gensim_path.resolve())}
+    environment = dict(os.environ)
+    if name == "Nearword":
+        command = [NEARWORD, "serve", str(subject.model_path), *options]
+    else:
+        environment["PEER_VECTORS"] = str(subject.gensim_path)
     if name == "HNSW":
-        environment["PEER_HNSW"] = str(subject.hnsw_path.resolve())
-    elif name == "Nearword":
-        command = [NEARWORD, "serve", str(subject.model_path.resolve())]
+        environment["PEER_HNSW"] = str(subject.hnsw_path)
     command = ["taskset", "-c", SERVER_CORE, *command, "--port", str(port)]
     with subprocess.Popen(
         command, env=environment, cwd=Path(__file__).parents[1], stderr=subprocess.DEVNULL
@@ -87,4 +89,4 @@ def serving(name: str, subject: Subject, first_path: str) -> Iterator[Server]:
         try:
             yield Server(process, port, first_path)
         finally:
-            process.kill()
+            process.terminate()

@@ -19,6 +19,7 @@ NEARWORD = str(Path(sys.executable).with_name("nearword"))
 
 class Subject:
     def __init__(self, source: Path, folder: Path, seconds: int, text: Path | None = None) -> None:
+        folder = folder.resolve()
         self.source, self.folder, self.seconds, self.text = source, folder, seconds, text
         self.model_path, self.gensim_path, self.hnsw_path = folder / "model", folder / "peer.kv", folder / "peer.hnsw"
         if not (self.hnsw_path.exists() and self.model_path.exists()):
@@ -53,7 +54,19 @@ class Subject:
         report.row(["import", f"{ours:.1f} s", peer, f"{theirs / ours:.2f}x"])
 
 
+def timed(*command: object) -> tuple[float, float]:
+    """Seconds and peak megabytes. `time` is the parent, since a child's peak starts at its parent's size."""
+    done = subprocess.run(["time", "-f", "%e %M", *map(str, command)], check=True, capture_output=True, text=True)
+    seconds, kilobytes = map(float, done.stderr.split()[-2:])
+    return seconds, kilobytes / 1000
+
+
 def _load_in_gensim(source: Path) -> KeyedVectors:
+    if not source.is_file():
+        model = nearword.load(source)
+        keyed = KeyedVectors(model.dim)
+        keyed.add_vectors(model.words(), model.vectors(model.words()).array)
+        return keyed
     with source.open("rb") as file:
         first, second = file.readline(2**16), file.read(2000)
     if first.startswith((793712314).to_bytes(4, "little")):

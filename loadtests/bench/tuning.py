@@ -11,12 +11,12 @@ from bench.workloads import Workload, recall
 TARGET = 0.99
 
 
-def lowest(recall_at: Callable[[int], float], most: int, target: float = TARGET) -> int:
+def lowest(recall_at: Callable[[int], float], most: int, target: float = TARGET, precision: float = 0) -> int:
     """The lowest setting that reaches the target, or `most`."""
     high = 16
     while high < most and recall_at(high) < target:
         high *= 2
-    settings = range(high // 2, min(high, most) + 1)
+    settings = range(high // 2, min(high, most) + 1, max(int(precision * high / 2), 1))
     return settings[min(bisect_left(settings, target, key=recall_at), len(settings) - 1)]
 
 
