@@ -1,6 +1,7 @@
 """The index that proposes candidates: 4-bit FastScan codes in inverted lists, with each row in two lists."""
 
 import hashlib
+import io
 import os
 from collections.abc import Mapping
 from typing import Any, NamedTuple
@@ -109,7 +110,10 @@ def encode(arrays: Mapping[str, NDArray[Any]], vectors: Vectors) -> NDArray[np.u
             index.add_core(len(rows), *map(faiss.swig_ptr, (units, rows, lists)))
     packed = faiss.IndexIVFPQFastScan(index)
     index.reset()
-    return np.asarray(faiss.serialize_index(packed))
+    # `serialize_index` would hold the result up to three times over.
+    serialised = io.BytesIO()
+    faiss.write_index(packed, faiss.PyCallbackIOWriter(serialised.write))
+    return np.frombuffer(serialised.getbuffer(), np.uint8)
 
 
 def _read(serialised: NDArray[np.uint8]) -> Any:

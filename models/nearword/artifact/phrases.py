@@ -1,6 +1,8 @@
 """Which runs of tokens may be one key, as `new york` is `new_york`."""
 
-from collections.abc import Sequence
+from array import array
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from zlib import crc32
 
 import numpy as np
@@ -24,15 +26,21 @@ def joins(chunk: str) -> tuple[bool, bool]:
     return chunk[:1].isalnum(), chunk[-1:] not in '.,;:!?)]"”»…'
 
 
-def phrases_among(keys: Sequence[str], tokenizer: Tokenizer) -> list[tuple[int, list[str]]]:
+def phrases_among(keys: Sequence[str], tokenizer: Tokenizer) -> Iterator[tuple[int, list[str]]]:
     """The row and the folded words of each key that running text is merged into."""
-    joined = [(row, key) for row, key in enumerate(keys) if JOINER in key or " " in key]
-    phrases = [(row, fold(key, tokenizer).split(JOINER)) for row, key in joined]
-    phrases = [(row, words) for row, words in phrases if all(words) and len(words) <= LONGEST_PHRASE]
-    if len(phrases) < len(keys) / 200 and not tokenizer.phrases:
-        # A model without phrases still has strays, such as GloVe's `formula_1` and `state_named`.
-        phrases = [(row, words) for row, words in phrases if row < 30_000 and "".join(words).isalpha()]
-    return [] if tokenizer.items else phrases
+
+    def joined() -> Iterator[tuple[int, list[str]]]:
+        split = (
+            (row, fold(key, tokenizer).split(JOINER)) for row, key in enumerate(keys) if JOINER in key or " " in key
+        )
+        return ((row, words) for row, words in split if all(words) and len(words) <= LONGEST_PHRASE)
+
+    if tokenizer.items:
+        return iter(())
+    if tokenizer.phrases or any(islice(joined(), (len(keys) - 1) // 200, None)):
+        return joined()
+    # A model without phrases still has strays, such as GloVe's `formula_1` and `state_named`.
+    return ((row, words) for row, words in joined() if row < 30_000 and "".join(words).isalpha())
 
 
 class Phrases:
@@ -44,11 +52,12 @@ class Phrases:
 
     @staticmethod
     def build(keys: Sequence[str], tokenizer: Tokenizer) -> Part | None:
-        phrases = phrases_among(keys, tokenizer)
-        if not phrases:
-            return None
-        openings = [fingerprint(words[0], tokenizer) << 32 | fingerprint(words[1], tokenizer) for _, words in phrases]
-        return Part({"openings": np.unique(openings)}, {"longest": max(len(words) for _, words in phrases)})
+        openings, longest = array("q"), 0
+        for _, words in phrases_among(keys, tokenizer):
+            openings.append(fingerprint(words[0], tokenizer) << 32 | fingerprint(words[1], tokenizer))
+            longest = max(longest, len(words))
+        ordered = np.sort(openings)
+        return Part({"openings": ordered[np.diff(ordered, prepend=0) > 0]}, {"longest": longest}) if longest else None
 
     def openings(self, firsts: Integers, seconds: Integers) -> list[int]:
         """The positions whose pair of fingerprints may begin a phrase."""

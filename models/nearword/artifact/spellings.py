@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from nearword.artifact.part import Part
 from nearword.artifact.strings import HashTable, encode
 from nearword.artifact.tokenizer import Tokenizer
+from nearword.artifact.vectors import blocks
 from nearword.artifact.vocabulary import Vocabulary
 
 JOINER = "_"
@@ -47,10 +48,14 @@ class Spellings:
 
     @staticmethod
     def build(keys: Sequence[str], tokenizer: Tokenizer) -> Part:
-        plain = [unaccented(fold(key, tokenizer)) for key in keys]
-        rows = np.flatnonzero([form != key for form, key in zip(plain, keys, strict=True)])
-        letters, lengths = _sketches(plain)
-        return Part(HashTable.pack([plain[row] for row in rows], rows) | {"letters": letters, "lengths": lengths})
+        letters, lengths = np.empty(len(keys), np.uint32), np.empty(len(keys), np.uint8)
+        others: dict[int, str] = {}
+        for block in blocks(len(keys), 65_536):
+            plain = [unaccented(fold(key, tokenizer)) for key in keys[block]]
+            others |= {row: form for row, form in enumerate(plain, block.start) if form != keys[row]}
+            letters[block], lengths[block] = _sketches(plain)
+        table = HashTable.pack(list(others.values()), np.fromiter(others, np.int64))
+        return Part(table | {"letters": letters, "lengths": lengths})
 
     def plain(self, word: str) -> str:
         return unaccented(fold(word, self._tokenizer))

@@ -1,6 +1,8 @@
 """Strings and hash tables as flat arrays, so that opening millions of keys costs nothing and workers share them."""
 
+import io
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 from zlib import crc32
 
@@ -25,10 +27,10 @@ class Strings:
 
     @staticmethod
     def pack(strings: Iterable[str], name: str) -> dict[str, NDArray[Any]]:
-        encoded = list(map(encode, strings))
-        offsets = np.cumsum([0, *map(len, encoded)])
+        data = io.BytesIO()
+        offsets = np.cumsum(np.fromiter(chain([0], map(data.write, map(encode, strings))), np.int64))
         return {
-            name: np.frombuffer(b"".join(encoded), np.uint8),
+            name: np.frombuffer(data.getvalue(), np.uint8),
             f"{name}_offsets": offsets.astype(np.promote_types(np.uint32, np.min_scalar_type(offsets[-1]))),
         }
 
