@@ -1,0 +1,33 @@
+ARG BASE=python:3.13-slim
+
+FROM ${BASE} AS build
+RUN pip install --no-cache-dir uv==0.14.0
+ENV UV_PROJECT_ENVIRONMENT=/opt/nearword UV_COMPILE_BYTECODE=1 UV_NO_CACHE=1 UV_PYTHON_DOWNLOADS=never
+WORKDIR /source
+# Dependencies first, so that a change to the code does not download them again.
+COPY pyproject.toml uv.lock ./
+RUN uv sync --locked --no-dev --extra stores --no-install-project
+COPY . .
+RUN uv sync --locked --no-dev --extra stores --no-editable
+
+FROM ${BASE}
+LABEL org.opencontainers.image.title="Nearword" org.opencontainers.image.licenses="Apache-2.0"
+# The base image has no bytecode for the standard library, and a read-only root would compile it at every launch.
+RUN python -m compileall -q -x '/(site-packages|test)/' "$(python -c 'import sysconfig; print(sysconfig.get_path("stdlib"))')" \
+    && install -d -m 1777 /models
+COPY --from=build /opt/nearword /opt/nearword
+# Everything but a built model is written under /tmp, so any user will do, with or without a home.
+ENV PATH=/opt/nearword/bin:$PATH \
+    HOME=/tmp \
+    TMPDIR=/tmp \
+    NEARWORD_CACHE=/tmp/cache \
+    NUMBA_CACHE_DIR=/tmp/numba \
+    NEARWORD_HOST=0.0.0.0 \
+    NEARWORD_MODELS=/models
+VOLUME /tmp
+WORKDIR /models
+# A number, because Kubernetes cannot tell whether a name is root.
+USER 10001:10001
+EXPOSE 8000
+ENTRYPOINT ["nearword"]
+CMD ["serve"]
