@@ -7,7 +7,7 @@ import numpy as np
 from nearword.analysis.answers import METHODS, mark
 from nearword.analysis.datasets import Question
 from nearword.analysis.intervals import accuracy
-from nearword.analysis.report import Block, Estimate, Section, Share, Table
+from nearword.analysis.report import Block, Cell, Estimate, Section, Share, Table
 from nearword.analysis.scope import Scope
 from nearword.arrays import Integers
 from nearword.query.results import Json
@@ -23,7 +23,7 @@ def rows_of(scope: Scope, questions: Sequence[Question]) -> Integers:
 def measure(scope: Scope, questions: Sequence[Question], methods: Sequence[str] = tuple(METHODS)) -> Json:
     """The headline is the first of `methods`, with the input filter."""
     rows = rows_of(scope, questions)
-    covered = (rows >= 0).all(axis=1)
+    covered = rows.min(axis=1) >= 0
     marks = {method: mark(scope, rows[covered], method) for method in methods}
 
     def summary(asked: Integers) -> Json:
@@ -52,7 +52,7 @@ def section(result: Json) -> Section:
         if not each["covered"]:
             note += f" The model covers none of the {each['total']:,} questions in {name}."
             continue
-        methods = [
+        methods: list[list[Cell]] = [
             [_NAMES[method], *(Estimate(score["accuracy"], score["interval"]) for score in scores.values())]
             for method, scores in each["methods"].items()
         ]

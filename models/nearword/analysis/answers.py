@@ -29,7 +29,7 @@ class _Method(NamedTuple):
 
 METHODS = {
     "3cosadd": _Method(lambda cosines: cosines, lambda a, b: b - a, np.add),
-    "3cosmul": _Method(lambda cosines: np.abs(cosines + 1) / 2, lambda a, b: b / (a + 1e-6), np.multiply),
+    "3cosmul": _Method(lambda cosines: np.abs(cosines + 1) * np.float32(0.5), lambda a, b: b / (a + 1e-6), np.multiply),
     "baseline": _Method(lambda cosines: cosines, lambda a, b: np.zeros_like(a), np.add),
 }
 

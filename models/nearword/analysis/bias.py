@@ -28,9 +28,11 @@ def axis(model: Model, pairs: Sequence[tuple[str, str]], words: Sequence[str]) -
     whole = first.any(axis=1) & second.any(axis=1)
     direction, units = unit((first - second)[whole].sum(axis=0)), _units(model, words)
     known = units.any(axis=1)
-    scores = {words[at]: float(units[at] @ direction) for at in np.flatnonzero(known)} if direction.any() else {}
+    scores = (
+        {words[at]: float(units[at] @ direction) for at in np.flatnonzero(known).tolist()} if direction.any() else {}
+    )
     return {
-        "pairs": [pair for pair, kept in zip(pairs, whole, strict=True) if kept],
+        "pairs": [pairs[at] for at in np.flatnonzero(whole).tolist()],
         "pair_coverage": float(whole.mean()),
         "coverage": float(known.mean()),
         "projections": [{"word": word, "score": scores[word]} for word in sorted(scores, key=lambda key: -scores[key])],

@@ -125,8 +125,9 @@ def _overlaps(old: Model, new: Model, rows: Integers, sample: Integers) -> Float
 
 def _side_by_side(old: Model, new: Model, word: str, k: int) -> Json:
     """As callers get them. A model without a vector for the word gives none."""
-    before, after = (model.neighbors_batch([word], k=k)[0].words for model in (old, new))
-    return {"word": word, "old": before, "new": after}
+    before, after = (model.neighbors_batch([word], k=k)[0] for model in (old, new))
+    sources = {"old_source": old.resolve(word).source, "new_source": new.resolve(word).source}
+    return {"word": word, "old": before.words, "new": after.words} | sources
 
 
 def compare_benchmarks(old: Scope, new: Scope, benchmarks: Benchmarks) -> Json:

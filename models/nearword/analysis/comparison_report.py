@@ -87,4 +87,5 @@ def _movement(result: Json) -> Section:
 
 
 def _neighbors(entry: Json) -> list[str]:
-    return [", ".join(entry[side]) or "(no vector)" for side in ("old", "new")]
+    marks = {"subword": "(from subwords) ", "unknown": "(no vector)"}
+    return [marks.get(entry[f"{side}_source"], "") + ", ".join(entry[side]) for side in ("old", "new")]

@@ -10,12 +10,14 @@ from nearword.corpus.cells import Column
 from nearword.corpus.files import Member, check_encoding, decode, find_files, read_file
 from nearword.corpus.table import simplified
 from nearword.errors import InputError
+from nearword.progress import log
 
 T = TypeVar("T")
 
 _RATING_COLUMNS = ("score", "similarity", "rating", "simlex999", "human(mean)")
 _QUESTION_HEADERS = (list("abcd"), ["a", "b", "c", "expected"], ["word1", "word2", "word3", "word4"])
 _CATEGORY_MARK = ":"
+_Row = tuple[int, list[str]]
 
 
 class Rating(NamedTuple):
@@ -66,23 +68,31 @@ def read_ratings(path: Path, encoding: str = "utf-8") -> list[Rating]:
     """Two words and a number on each line. Column names may come first, and may say which column has the number."""
 
     def reader(member: Member) -> Iterator[Rating]:
-        rows, words, rating = list(_rows(member, encoding, 3)), slice(2), 2
-        start = next((at for at, (_, cells) in enumerate(rows) if any(map(_is_number, cells[2:]))), len(rows))
-        head, rows = rows[:start], rows[start:]
-        if head:
-            names = list(map(simplified, head[-1][1]))
-            rating = next((names.index(name) for name in _RATING_COLUMNS if name in names), 2)
-            words = slice(*((names.index("word1"), names.index("word1") + 2) if "word1" in names else (2,)))
-        rows = [row for row in rows if not head or row[1] != head[-1][1]]
-        scores = Column(member.label, decimal_comma=False).values(
-            ["".join(row[rating : rating + 1]) for _, row in rows]
-        )
-        for (line, cells), score in zip(rows, scores, strict=True):
-            if len(cells[words]) != 2 or not all(cells[words]) or type(score) not in (int, float):
+        rows, columns = _under_names(member.label, list(_rows(member, encoding, 3)))
+        picked = [["".join(cells[at : at + 1]) for at in columns] for _, cells in rows]
+        scores = Column(member.label, decimal_comma=False).values([rating for *_, rating in picked])
+        for (line, _), (first, second, _), score in zip(rows, picked, scores, strict=True):
+            if not first or not second or type(score) not in (int, float):
                 raise InputError(f"{member.label}, line {line}: not two words and a rating. Write `tiger cat 7.35`.")
-            yield Rating(cells[words][0], cells[words][1], score)
+            yield Rating(first, second, score)
 
     return _all(path, reader, "`tiger cat 7.35`")
+
+
+def _under_names(label: str, rows: list[_Row]) -> tuple[list[_Row], list[int]]:
+    """The rows of ratings, and the places in them of the two words and the rating."""
+    start = next((at for at, (_, cells) in enumerate(rows) if any(map(_is_number, cells))), len(rows))
+    for at, (_, cells) in enumerate(rows[:start]):
+        names = list(map(simplified, cells))
+        if ratings := [names.index(name) for name in _RATING_COLUMNS if name in names]:
+            words = [names.index(name) for name in ("word1", "word2") if name in names]
+            if len(words) != 2:
+                words = [place for place, name in enumerate(names) if name and place != ratings[0]][:2]
+            if len(words) == 2:
+                return [row for row in rows[at + 1 :] if row[1] != cells], [*words, ratings[0]]
+    if start:
+        log.warning(f"{label}: no rating up to line {rows[start - 1][0]}, so taking that for a heading")
+    return rows[start:], [0, 1, 2]
 
 
 def read_questions(path: Path, encoding: str = "utf-8") -> list[Question]:
@@ -108,7 +118,7 @@ def _all(path: Path, reader: Callable[[Member], Iterable[T]], example: str) -> l
     return found
 
 
-def _rows(member: Member, encoding: str, width: int) -> Iterator[tuple[int, list[str]]]:
+def _rows(member: Member, encoding: str, width: int) -> Iterator[_Row]:
     """Each line's cells, parted by the first mark that gives `width` of them. `#` and a space start a comment."""
     for number, line in enumerate(decode(member, encoding), 1):
         if line.strip(',;|\t\n" \u00a0') and not (line.startswith("#") and not line[1:2].isalnum()):
@@ -125,4 +135,4 @@ def _cells(line: str, mark: str) -> list[str]:
 
 
 def _is_number(cell: str) -> bool:
-    return any(map(str.isdigit, cell)) and not any(map(str.isalpha, cell.lower().replace("e", "")))
+    return any(map(str.isdigit, cell)) and not any(map(str.isalpha, cell))

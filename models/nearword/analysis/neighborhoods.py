@@ -27,7 +27,7 @@ def in_frequency_order(model: Model) -> bool:
 
 def spread(rows: Integers, most: int) -> Integers:
     """Up to `most` of `rows`, evenly spaced."""
-    return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(int)]
+    return rows.take(np.linspace(0, len(rows) - 1, min(most, len(rows)), dtype=np.int64))
 
 
 def neighbors(space: Space, rows: Integers, k: int, among: Integers) -> Integers:

@@ -9,7 +9,7 @@ from scipy.stats import rankdata
 
 from nearword.analysis.datasets import Rating
 from nearword.analysis.intervals import bootstrap
-from nearword.analysis.report import Estimate, Section, Share, Table
+from nearword.analysis.report import Cell, Estimate, Section, Share, Table
 from nearword.analysis.scope import Scope
 from nearword.arrays import Floats
 from nearword.query.results import Json
@@ -53,7 +53,7 @@ def measure(scope: Scope, ratings: Sequence[Rating]) -> Json:
 
 
 def section(result: Json) -> Section:
-    rows = [
+    rows: list[list[Cell]] = [
         [name, Estimate(each["spearman"], each["interval"]), each["pearson"], each["covered"], Share(each["coverage"])]
         for name, each in result.items()
     ]

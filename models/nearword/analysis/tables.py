@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TypeVar
 
+from nearword.corpus.cells import Column
 from nearword.corpus.contents import contents
 from nearword.corpus.documents import Corpus
 from nearword.corpus.files import Member, check_encoding, find_files, read_file
@@ -21,17 +22,18 @@ def read_judgements(path: Path, encoding: str = "utf-8") -> dict[str, dict[str, 
 
     def rows(table: Table) -> Iterator[tuple[str, str, float]]:
         query, key, grade = _column(table, _QUERY), _column(table, _ID), table.find(*_GRADE)
-        for places, (queries, keys), fields in table.batches([query, key], [grade] if grade else []):
-            cells = table.texts(query, queries, places), table.keys(key, keys, places), fields, places
-            for text, found, values, place in zip(*cells, strict=True):
-                relevance = values.get(grade) if grade else 1
+        numbers = Column(f"{table.label}, column {grade!r}", decimal_comma=False)
+        for places, (queries, keys, *grades), _ in table.batches([query, key, *filter(None, [grade])]):
+            written = table.keys(grade, grades[0], places) if grade else ["1"] * len(places)
+            cells = table.texts(query, queries, places), table.keys(key, keys, places), written, numbers.values(written)
+            for place, text, found, cell, relevance in zip(places, *cells, strict=True):
                 if not text and not found:
                     continue
                 if not text or not found:
                     raise table.error(f"no {key if text else query!r}: fill it in, or remove the row", place)
                 if not isinstance(relevance, int | float) or not 0 <= relevance < 1e30:
-                    raise table.error(f"{grade!r} is {str(relevance)[:40]!r}: give a number, 0 or more", place)
-                yield text, found, float(relevance)
+                    raise table.error(f"{grade!r} is {cell[:40]!r}: give a number, 0 or more", place)
+                yield " ".join(text.split()), found, float(relevance)
 
     judgements: dict[str, dict[str, float]] = {}
     for text, key, relevance in _read(path, encoding, [*_QUERY, *_ID], rows):

@@ -80,11 +80,13 @@ def evaluate(
         weat=word_lists.WEAT | {str(path): tables.read_lists(path, encoding) for path in bias.weat or ()},
         axis=list(read_pairs(bias.axis.expanduser())) if bias.axis else word_lists.GENDER_PAIRS,
         probes=tables.read_words(bias.probes, encoding) if bias.probes else word_lists.OCCUPATIONS,
-        judgements=task.queries and tables.read_judgements(task.queries, encoding),
-        examples=task.labels and tables.read_labels(task.labels, encoding, task.text_field, task.label_field),
         restrict_vocab=benchmarks.restrict_vocab,
         keep_case=benchmarks.keep_case,
     )
+    if task.queries:
+        tests.judgements = tables.read_judgements(task.queries, encoding)
+    if task.labels:
+        tests.examples = tables.read_labels(task.labels, encoding, task.text_field, task.label_field)
     if not tests.axis:
         raise InputError(f"{bias.axis} holds no pairs. Write one a line, as in `she, he`.")
     result = evaluation.evaluate(loaded, tests, only or get_args(Topic))
