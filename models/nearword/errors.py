@@ -47,6 +47,10 @@ class UnknownWordError(NearwordError, LookupError):
         """Keys spelled like the word. They take a millisecond to find, so they are found only when read."""
         return self._suggest(self.word) if self._suggest else []
 
+    def __reduce__(self) -> tuple[object, ...]:
+        # A worker's error has to reach its caller, without the model behind `_suggest`.
+        return type(self), (str(self), self.word, {self.word: self.suggestions}.get), {"param": self.param}
+
 
 class UnknownDocumentError(NearwordError, LookupError):
     code = "unknown_document"

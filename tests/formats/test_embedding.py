@@ -3,6 +3,7 @@
 import json
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
@@ -36,6 +37,11 @@ def test_npy_marks_a_document_without_a_vector_with_nans(cli, demo, texts, tmp_p
     array = np.load(tmp_path / "v.npy")
     assert np.isnan(array[0]).all()
     np.testing.assert_array_equal(array[1:], demo.document_vectors(texts[1:]).array)
+
+
+def test_an_input_is_never_overwritten(cli, tmp_path):
+    pq.write_table(pa.table({"text": ["king"]}), path := tmp_path / "documents.parquet")
+    assert (cli("embed", "demo", path, "-o", path).status, pq.read_table(path).column_names) == (1, ["text"])
 
 
 def test_a_bad_row_leaves_the_old_file(cli, texts, tmp_path):

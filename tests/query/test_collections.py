@@ -128,6 +128,13 @@ def test_rank_orders_by_cosine_and_leaves_out_texts_without_a_vector(demo):
     assert len(demo.rank("king", texts, k=1)) == 1
 
 
+def test_an_unknown_word_reaches_the_caller_of_a_worker(demo):
+    with pytest.raises(nearword.UnknownWordError) as raised:
+        demo.neighbors("guitarr", lookup="exact")
+    error = pickle.loads(pickle.dumps(raised.value))
+    assert (str(error), error.param, error.suggestions[0]) == (str(raised.value), "word", "guitar")
+
+
 def test_a_model_pickles_as_its_location_and_version(make_model, tmp_path):
     old = make_model({"a": [1, 0], "b": [0, 1]}, folder=tmp_path / "m")
     pickled = pickle.dumps(old.document_vectors)

@@ -63,6 +63,17 @@ def test_a_blocked_pair_holds_both_ways_and_in_any_inflection(demo):
     assert (len(blocked), "piano" in blocked) == (10, False)
 
 
+def test_the_parts_of_a_contraction_are_left_alone(make_model):
+    model = make_model(["don", "t", "men", "s", "roy", "women"])
+    expanded = {term.term: term.expansions for term in model.expand("men's don't", min_percentile=0)}
+    assert ([term for term in expanded if expanded[term]], "s" in dict(expanded["men"])) == (["men"], False)
+
+
+def test_a_phrase_is_written_with_spaces():
+    term = Term("new_york", "vocabulary", [], [Neighbor("__init__", 1)])
+    assert list(rules([term], phrases=True)) == ["new york => new york, __init__\n"]
+
+
 def parse(line):
     """As Lucene does: a backslash keeps the next character, and parts are trimmed."""
     pieces = re.findall(r"\\.|=>|.", line.rstrip("\n"))

@@ -45,6 +45,7 @@ def test_a_filter_allows_the_rows_that_meet_every_condition(records, where):
         ([42, "42", "042"], 42.0, [0, 1]),
         ([True, 1, False], True, [0]),
         ([True, 1, False], 1, [1]),
+        (["Caf\u00e9", "Cafe\u0301"], "Cafe\u0301", [0, 1]),
         ([2**60, 2**60 + 1], 2**60 + 1, [1]),
         (["2025-03-01", "2024-12-31"], {"gte": "2025-01-01"}, [0]),
     ],
@@ -58,6 +59,18 @@ def test_a_filter_that_cannot_apply_is_an_error(make_model, where):
     with pytest.raises(nearword.InvalidRequestError) as raised:
         make_model(["a", "b"], attributes={"a": {"brand": "acme"}}).neighbors("a", where=where)
     assert raised.value.param == "where"
+
+
+def test_dates_that_do_not_sort_as_text_are_refused():
+    with pytest.raises(nearword.InvalidRequestError, match="2025-03-31"):
+        rows([{"added": "3/15/2024"}, {"added": "2024-11-02"}], {"added": {"gte": "2024-06-01"}})
+
+
+def test_a_condition_may_be_numpys_and_a_malformed_one_is_named(make_model):
+    model = make_model(["a", "b", "c"], attributes={"b": {"stock": True}})
+    assert model.neighbors("a", where={"stock": np.True_}).words == ["b"]
+    with pytest.raises(nearword.InvalidRequestError, match=r"'stock' must be .* lte"):
+        model.neighbors("a", where={"stock": {"le": 3}})
 
 
 def test_attributes_filter_neighbors_before_the_cut_and_survive_shrinking(cli, tmp_path):

@@ -3,8 +3,9 @@ import sys
 
 import pytest
 
+from nearword.cores import usable_cores
 from nearword.errors import InvalidRequestError
-from nearword.training.defaults import complete, usable_cores, with_fixed_defaults
+from nearword.training.defaults import complete, with_fixed_defaults
 from nearword.training.settings import TrainSettings
 
 

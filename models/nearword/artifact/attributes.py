@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from math import isfinite
 from typing import Any, Generic, TypeVar
+from unicodedata import normalize
 
 import numpy as np
 import orjson
@@ -23,7 +24,9 @@ def indexed(value: object) -> str | float | None:
         return "true" if value else "false"
     if isinstance(value, int):
         return float(value) if abs(value) <= 2**53 else str(value)
-    return value if isinstance(value, str) or (isinstance(value, float) and isfinite(value)) else None
+    if isinstance(value, str):
+        return normalize("NFC", value)
+    return value if isinstance(value, float) and isfinite(value) else None
 
 
 class Column(Generic[Value]):
@@ -34,6 +37,9 @@ class Column(Generic[Value]):
 
     def __bool__(self) -> bool:
         return self._end > self._first
+
+    def extremes(self) -> tuple[Value, Value]:
+        return self._values[self._first], self._values[self._end - 1]
 
     def between(self, bounds: Mapping[str, Value]) -> Integers:
         """The rows within `gt`, `gte`, `lt` and `lte`."""

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from nearword.artifact.spellings import fold
 from nearword.builder.embeddings import Embeddings
 from nearword.errors import InputError
 from nearword.progress import log
@@ -11,11 +12,14 @@ from nearword.progress import log
 def match_attributes(
     table: Sequence[tuple[str, Mapping[str, Any]]], embeddings: Embeddings, source: str
 ) -> dict[str, Mapping[str, Any]]:
-    """A row belongs to its very key, or else to the key that training would have made of it."""
-    keys, unmatched = set(embeddings.keys), []
+    """A row belongs to its very key, or else to the most frequent that differs only in case or form."""
+    keys, tokenizer, unmatched = set(embeddings.keys), embeddings.tokenizer, []
+    folded: dict[str, str] = {}
+    if not tokenizer.items and any(written not in keys for written, _ in table):
+        folded = {fold(key, tokenizer): key for key in reversed(embeddings.keys)}
     matched: dict[str, Mapping[str, Any]] = {}
     for written, fields in table:
-        key = written if written in keys else embeddings.tokenizer.normalize(written)
+        key = written if written in keys else folded.get(fold(written, tokenizer), written)
         if key not in keys:
             unmatched.append(written)
         elif matched.setdefault(key, fields) != fields:

@@ -49,6 +49,8 @@ def _surprise(store: Store, new: Artifact) -> str | None:
         return f"it has {new.vectors.dim} dimensions where the current version has {old.vectors.dim}"
     if old.documents and not new.documents:
         return "it has no documents, where the current version is a collection"
+    if old.attributes and not new.attributes:
+        return "it has no attributes, where the current version has some for callers to filter by"
     kept = sum(new.vocabulary.row(key) is not None for key in old.vocabulary)
     if 2 * kept < len(old.vocabulary):
         return f"it has only {kept:,} of the current version's {len(old.vocabulary):,} words"

@@ -29,7 +29,7 @@ class Expansion:
         return {name: value for name, value in given.items() if value is not None}
 
 
-def read_terms(path: Path) -> Iterator[str]:
+def read_terms(path: Path, text_field: str | None) -> Iterator[str]:
     from nearword.corpus.documents import Corpus
 
-    return (document.text for document in Corpus([path]))
+    return (document.text for document in Corpus([path], text_field=text_field))

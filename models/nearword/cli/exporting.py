@@ -6,9 +6,10 @@ from typing import Annotated
 from cyclopts import Parameter, validators
 
 from nearword.cli.expanding import Expansion, read_terms
-from nearword.cli.parameters import ModelName
+from nearword.cli.parameters import ModelName, TextField
 from nearword.errors import InvalidRequestError
 from nearword.formats import exporting, solr
+from nearword.formats.writing import check_apart
 from nearword.query.model import load
 from nearword.query.options import ExpandOptions
 
@@ -21,6 +22,7 @@ def export(
     output: Annotated[Path, Parameter(alias="-o")],
     max_words: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None,
     terms: Path | None = None,
+    text_field: TextField = None,
     expansion: Expansion | None = None,
 ) -> None:
     """Write a model's keys and vectors for another tool.
@@ -35,11 +37,14 @@ def export(
         For `solr`: a file of the words or queries to expand, in place of the most frequent words.
     """
     if format == "solr":
+        check_apart(output.expanduser(), [terms, expansion.block if expansion else None])
         options = ExpandOptions.of((expansion or Expansion()).options())
-        solr.export(load(model), output.expanduser(), read_terms(terms) if terms else None, options, most=max_words)
+        solr.export(
+            load(model), output.expanduser(), read_terms(terms, text_field) if terms else None, options, most=max_words
+        )
         print(output)
         return
-    if terms or expansion:
+    if terms or text_field or expansion:
         raise InvalidRequestError("--terms and the options of expansion apply only to --format solr.")
     for path in exporting.export(load(model).artifact, format, output.expanduser(), max_words=max_words):
         print(path)

@@ -10,7 +10,7 @@ import orjson
 
 from nearword.corpus.documents import Corpus, Document
 from nearword.errors import InputError, InvalidRequestError
-from nearword.formats.writing import whole_file
+from nearword.formats.writing import check_apart, whole_file
 from nearword.progress import step
 from nearword.query.model import Model
 from nearword.query.options import DocumentMethod
@@ -29,6 +29,7 @@ def write_vectors(model: Model, corpus: Corpus, path: Path, method: DocumentMeth
     write = {".parquet": _parquet, ".npy": _npy}.get(path.suffix.lower())
     if write is None:
         raise InvalidRequestError(f"{path}: the name must end in .parquet or .npy.")
+    check_apart(path, corpus.files)
     written = empty = 0
 
     def batches() -> Iterator[_Batch]:

@@ -15,6 +15,7 @@ from nearword.query.results import Term
 _MOST_RULES = 10_000
 # Lucene's parser splits at `=>` and commas, takes `#` for a comment, and keeps whatever follows a backslash.
 _SPECIAL = re.compile(r"[\\,=#]")
+_JOINER = re.compile(r"(?<=[^\W_])_(?=[^\W_])")
 
 
 def export(model: Model, path: Path, terms: Iterable[str] | None, options: ExpandOptions, *, most: int | None) -> None:
@@ -28,7 +29,7 @@ def export(model: Model, path: Path, terms: Iterable[str] | None, options: Expan
     with whole_file(path) as file, step("Expanding", len(chosen)) as advance:
         file.write(f"# Expansions from version {model.version}. Delete whatever does not belong.\n".encode())
         for block in blocks(len(chosen), 1024):
-            lines = list(rules(model.expand_terms(chosen[block], options)))
+            lines = list(rules(model.expand_terms(chosen[block], options), phrases=model.artifact.phrases is not None))
             file.write("".join(lines).encode())
             count += len(lines)
             advance(block.stop - block.start)
@@ -37,11 +38,14 @@ def export(model: Model, path: Path, terms: Iterable[str] | None, options: Expan
         log.warning(f"Elasticsearch's synonyms API takes {_MOST_RULES:,} rules in a set. Use `synonyms_path`.")
 
 
-def rules(terms: Iterable[Term]) -> Iterator[str]:
+def rules(terms: Iterable[Term], *, phrases: bool = False) -> Iterator[str]:
     """A line for each term that has something to add: its best correction, then its expansions, best first."""
     for term in terms:
         # `a => b` drops `a` unless it is repeated on the right.
         words = [term.term, *term.corrections[:1], *(word for word, _ in term.expansions)]
+        if phrases:
+            # An engine's tokenizer would never make `new_york` of the text that it stands for.
+            words = [_JOINER.sub(" ", word) for word in words]
         escaped = list(dict.fromkeys(_SPECIAL.sub(r"\\\g<0>", word) for word in words if _fits_a_line(word)))
         if len(escaped) > 1 and _fits_a_line(term.term):
             yield f"{escaped[0]} => {', '.join(escaped)}\n"

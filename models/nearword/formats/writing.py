@@ -2,7 +2,7 @@
 
 import os
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -30,6 +30,11 @@ def row_blocks(artifact: Artifact, rows: int) -> Iterator[Block]:
             keys = artifact.vocabulary.take(range(rows)[block])
             yield Block(keys, artifact.vectors.stored(block), None if counts is None else counts[block])
             advance(len(keys))
+
+
+def check_apart(output: Path, inputs: Iterable[Path | None]) -> None:
+    if output.exists() and any(path and path.exists() and output.samefile(path) for path in inputs):
+        raise InvalidRequestError(f"{output} is also an input, and would be lost. Choose another name with -o.")
 
 
 @contextmanager

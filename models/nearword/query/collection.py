@@ -59,7 +59,7 @@ class Collection:
             return text, set()
         if text is not None or key is None:
             raise InvalidRequestError("Give exactly one of text and id.", param="text")
-        if (row := self._documents.ids.row(key)) is None:
+        if (row := self._documents.ids.row(key := str(key))) is None:
             raise UnknownDocumentError(f"No document has the id {key[:80]!r}.", param="id")
         return self._documents.texts[row], {row}
 

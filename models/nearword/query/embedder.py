@@ -22,7 +22,10 @@ class Embedder:
 
     def embed(self, texts: Sequence[Text], options: DocumentOptions) -> DocumentVectors:
         artifact, method = self._artifact, options.method or self.default_method
-        tokens = self.reader.read(texts, options.lookup)
+        try:
+            tokens = self.reader.read(texts, options.lookup)
+        except (TypeError, AttributeError) as error:
+            raise InvalidRequestError("Each text must be a string, or a list of strings.", param="texts") from error
         if method != "doc2vec":
             weights = artifact.parts["weights"]
             array = average(artifact.vectors, weights, tokens, method, pre_normalize=options.pre_normalize)

@@ -1,5 +1,6 @@
 """Query expansion: the words that a search engine should try besides each of a query's own."""
 
+import re
 from collections import defaultdict
 
 import numpy as np
@@ -13,6 +14,8 @@ from nearword.query.variants import forms
 from nearword.query.words import WordSearch
 
 _MOST_CORRECTIONS = 5
+#: One letter, or what follows an apostrophe in English.
+_FRAGMENT = re.compile(r"(?i)[a-zа-я]|'?(?:s|ll|ve|re|n't)|\w+n't")
 #: With more edits than this allows, a word is as likely to be a new one.
 _LETTERS_PER_SLIP = 4
 
@@ -45,12 +48,13 @@ class Expander:
     def expand(self, found: Resolution) -> Plan[Term]:
         if not self._is_content(found.word, found.row):
             return Term(found.word, found.source, [], [])
-        close = self._misspelled(found.word) if found.row is None else []
+        blocked = set(self._blocked.get(self._root(found.word), ()))
+        close = self._misspelled(found.word, blocked) if found.row is None else []
         corrections, meant = self._artifact.vocabulary.take(row for _, row in close), found
         # A slip's subwords lead to other slips, where its correction leads to what was meant.
         if close and len(found.word) >= _LETTERS_PER_SLIP * close[0][0]:
             meant = self._resolver.resolve(corrections[0], "exact")
-        blocked = {root for word in (found.word, meant.word) for root in self._blocked.get(self._root(word), ())}
+            blocked.update(self._blocked.get(self._root(meant.word), ()))
 
         def wanted(word: str, row: int) -> bool:
             return self._is_content(word, row) and not (blocked and self._root(word) in blocked)
@@ -65,14 +69,16 @@ class Expander:
         if self._artifact.tokenizer.items:
             return True
         plain = word.isalpha() or (any(map(str.isalpha, word)) and not any(map(str.isdigit, word)))
-        return plain and (row is None or row >= self._stop_words)
+        return plain and not _FRAGMENT.fullmatch(word) and (row is None or row >= self._stop_words)
 
-    def _misspelled(self, word: str) -> list[tuple[int, int]]:
+    def _misspelled(self, word: str, blocked: set[str]) -> list[tuple[int, int]]:
         if self._artifact.tokenizer.items:
             return []
         # Large vocabularies hold misspellings too. An edit is worth a hundredfold in frequency.
         close = sorted(self._artifact.spellings.misspelled(word), key=lambda each: 100 ** each[0] * (each[1] + 100))
-        return close[:_MOST_CORRECTIONS]
+        return [each for each in close[:50] if self._root(self._artifact.vocabulary[each[1]]) not in blocked][
+            :_MOST_CORRECTIONS
+        ]
 
     def _root(self, word: str) -> str:
         return forms(word, self._artifact.tokenizer)[1]

@@ -1,5 +1,6 @@
 """From documents to rows, fast: each distinct run of text is split and resolved once."""
 
+import re
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ Text: TypeAlias = str | Sequence[str]
 _RECORD = struct.Struct("=4i")
 _ROW, _SOURCE, _JOINS_LEFT, _JOINS_RIGHT = range(4)
 _SOURCE_CODES = {source: code for code, source in enumerate(SOURCES)}
+_NEGATED = re.compile(r"(?i)\b([a-z]{1,7}n)['’]t\b")
 _MEMO_BYTES = 24 * 2**20
 #: A rarer key seldom comes twice, and would push the common ones out of the processor's cache.
 _MOST_REMEMBERED_ROWS = 100_000
@@ -125,15 +127,16 @@ class TokenReader:
     def resolutions(self, text: str, tokens: Tokens, lookup: Lookup) -> list[Resolution]:
         """The distinct `tokens` of `text`, each as the caller spelled it. A phrase is spelled as its key is."""
         resolver, vocabulary = Resolver(self._artifact), self._artifact.vocabulary
-        spelled = {
-            each.row: each for chunk in dict.fromkeys(text.split()) for each in resolver.resolve_chunk(chunk, lookup)
-        }
+        chunks = dict.fromkeys(text.split())
+        spelled = {each.row: each for chunk in chunks for each in resolver.resolve_chunk(chunk, lookup)}
         strangers = iter(tokens.oov)
         found = (
             next(strangers) if row < 0 else spelled.get(row) or resolver.resolve(vocabulary[row], "exact")
             for row in tokens.rows.tolist()
         )
-        return list({each.word: each for each in found}.values())
+        # `don't` may have fallen into `don` and `t`, and is no form of the name.
+        negated = {match.lower() for match in _NEGATED.findall(text)}
+        return list({each.word: each for each in found if each.word.lower() not in negated}.values())
 
     def _new_memos(self, lookup: Lookup) -> tuple[_Memo, _Memo]:
         keys = count(-1, -1)

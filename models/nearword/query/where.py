@@ -1,5 +1,6 @@
 """`where`: from conditions on attributes to the rows that meet them all."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
@@ -8,7 +9,8 @@ from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 import orjson
-from pydantic import BeforeValidator, Field, FiniteFloat, StrictBool
+from pydantic import Field, FiniteFloat, StrictBool, ValidationError, ValidatorFunctionWrapHandler, WrapValidator
+from pydantic_core import PydanticCustomError
 
 from nearword.arrays import Integers
 from nearword.artifact.attributes import Attributes, Column, indexed
@@ -16,16 +18,24 @@ from nearword.errors import InvalidRequestError
 from nearword.query.scans import Subset
 
 
-def _from_json(value: object) -> object:
-    """A query string and a command line can only hold text."""
-    return orjson.loads(value) if isinstance(value, str) else value
+def _read(where: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """A query string and a command line can only hold text, and a Python caller's values may be numpy's."""
+    try:
+        return validate(orjson.loads(where if isinstance(where, str) else orjson.dumps(where, option=_NUMPY)))
+    except (ValueError, TypeError) as error:
+        place = error.errors()[0]["loc"][:1] if isinstance(error, ValidationError) else ()
+        expected = "a value, a list of up to 10,000 values, or an object with gt, gte, lt or lte"
+        subject = f"the condition on {str(place[0])[:64]!r} must be" if place else "give a JSON object. Each value is"
+        raise PydanticCustomError("where", "{reason}", {"reason": f"{subject} {expected}"}) from None
 
 
+_NUMPY = orjson.OPT_SERIALIZE_NUMPY
+_ISO_DATE = re.compile(r"\d{4}-\d\d")
 _Integer: TypeAlias = Annotated[int, Field(ge=-(2**63), lt=2**64)]
 _Value: TypeAlias = StrictBool | _Integer | FiniteFloat | str
 _Values: TypeAlias = Annotated[list[_Value], Field(max_length=10_000, fail_fast=True)]
 _Range: TypeAlias = Annotated[dict[Literal["gt", "gte", "lt", "lte"], FiniteFloat | str], Field(min_length=1)]
-Where: TypeAlias = Annotated[dict[str, _Value | _Values | _Range], BeforeValidator(_from_json)]
+Where: TypeAlias = Annotated[dict[str, _Value | _Values | _Range], WrapValidator(_read)]
 
 _REMEMBERED = 16
 
@@ -64,8 +74,8 @@ def _matches(name: str, labels: Column[str], numbers: Column[float], condition: 
     if not isinstance(condition, dict):
         # A CSV does not say whether 42 is a number, so either way of writing it finds both.
         for value in condition if isinstance(condition, list) else [condition]:
-            label = str(value).removesuffix(".0") if type(value) is float else str(value)
-            label = label.lower() if isinstance(value, bool) else label
+            key = indexed(value)
+            label = key if isinstance(key, str) else str(key).removesuffix(".0")
             yield labels.between({"gte": label, "lte": label})
             if (number := _number(value)) is not None:
                 yield numbers.between({"gte": number, "lte": number})
@@ -73,11 +83,14 @@ def _matches(name: str, labels: Column[str], numbers: Column[float], condition: 
     bounds = {operator: number for operator, bound in condition.items() if (number := _number(bound)) is not None}
     if numbers and len(bounds) == len(condition):
         yield numbers.between(bounds)
-    elif labels and not numbers and all(isinstance(bound, str) for bound in condition.values()):
-        yield labels.between(condition)  # ISO dates sort as text does
+    elif labels and all(_ISO_DATE.match(str(each)) for each in (*labels.extremes(), *condition.values())):
+        yield labels.between({operator: str(bound) for operator, bound in condition.items()})  # they sort as text
     elif labels or numbers:
-        kind = "numbers" if numbers else "text"
-        raise InvalidRequestError(f"where: {name!r} holds {kind}, so its bounds must be {kind}.", param="where")
+        held = "numbers" if numbers else f"text from {labels.extremes()[0][:40]!r} to {labels.extremes()[1][:40]!r}"
+        raise InvalidRequestError(
+            f"where: {name!r} holds {held}. A range needs numbers, or dates written as 2025-03-31, on both sides.",
+            param="where",
+        )
 
 
 def _number(value: object) -> float | None:

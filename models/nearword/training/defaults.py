@@ -1,16 +1,13 @@
 """Values for the options that the user left open, to suit the corpus and the machine."""
 
-import math
-import os
 from bisect import bisect_right
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 from nearword.builder.composing import default_buckets
+from nearword.cores import usable_cores
 from nearword.training.settings import OPTIONS, TrainSettings
 
-_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 # Vectors settle after about this many tokens, however many passes that takes.
 _TOKENS_TO_SEE = 30_000_000
 
@@ -71,13 +68,3 @@ def _filled(settings: TrainSettings, defaults: Mapping[str, Any]) -> TrainSettin
     filled = TrainSettings(**used | settings.given())
     filled.check_for(method)
     return filled
-
-
-def usable_cores(quota_file: Path = _CPU_QUOTA) -> int:
-    """The cores that this process may run on, or its container's quota if that is less."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    try:
-        quota, period = map(int, quota_file.read_text().split())
-    except (OSError, ValueError):  # No cgroup, or a quota of "max".
-        return cores
-    return min(cores, math.ceil(quota / period))

@@ -36,7 +36,7 @@ async def embeddings(call: Call, request: EmbeddingsRequest) -> Json:
         message = f"{call.model.name} gives {call.model.dim} dimensions and no other number. Leave out `dimensions`."
         raise HttpError(400, "unsupported_dimensions", message, param="dimensions")
     call.limits.batch(texts, "input")
-    long = len(texts) * call.model.dim > MANY_NUMBERS
+    long = len(texts) * call.model.dim > MANY_NUMBERS or call.model.artifact.doc2vec is not None
     result = await call.work(lambda: call.model.document_vectors(cast(list[str], texts)), long=long)
     call.count(result.reading)
     data = await call.work(lambda: in_pieces(_entries(result, request.encoding_format or "float")), long=long)

@@ -21,7 +21,8 @@ async def search(call: Call, request: SearchRequest) -> Json:
     """The documents of a collection that match a text, or that are like a stored one."""
     call.limits.results(request.k)
     plan, documents = call.model.plan_search(request.text, request.id, request), call.model.artifact.documents
-    if request.k > 100 or (request.mode != "dense" and (request.id or len(documents or ()) > _MANY_DOCUMENTS)):
+    many_postings = request.mode != "dense" and (request.id or len(documents or ()) > _MANY_DOCUMENTS)
+    if many_postings or request.k > 100 or call.model.artifact.doc2vec:
         matches = await call.work(lambda: run(plan), long=True)
     else:
         matches = await call.drive(plan)
@@ -39,7 +40,9 @@ async def rank(call: Call, request: RankRequest) -> Json:
     """The given texts by their cosine with a query. A text without a usable token is left out."""
     call.limits.batch(request.texts, "texts")
     options = {name: getattr(request, name) for name in RankOptions.model_fields}
-    ranks = await call.work(lambda: call.model.rank(request.query, request.texts, **options))
+    ranks = await call.work(
+        lambda: call.model.rank(request.query, request.texts, **options), long=bool(call.model.artifact.doc2vec)
+    )
     call.count(ranks.tokens)
     return ranks.json()
 
@@ -55,6 +58,7 @@ async def expand(call: Call, request: ExpandRequest) -> Json:
     call.limits.batch(found, "text")
     call.limits.batch(request.block or (), "block")
     call.limits.search(request, len(found))
+    call.bulk |= len(found) > (4 if request.exact else 32)
     terms = await call.work(
         lambda: in_pieces(term.json() for term in call.model.expand_terms(found, request)), long=True
     )
