@@ -13,29 +13,35 @@ from time import perf_counter
 from typing import Any
 
 from nearword.cores import usable_cores
-from nearword.errors import NearwordError, UnknownWordError
+from nearword.errors import EmptyQueryError, NearwordError, UnknownWordError
 from nearword.query.resolver import Resolution
 from nearword_service import routes as _routes  # noqa: F401 (importing registers them)
 from nearword_service.catalog import Catalog
+from nearword_service.drift_metrics import DriftMetrics
 from nearword_service.faults import HttpError, body_of, body_too_large, overloaded, status_of, unknown_route
 from nearword_service.keys import Keys
 from nearword_service.limits import Limits
 from nearword_service.logs import RequestLog
 from nearword_service.messages import JSON, Request, Response
 from nearword_service.metrics import Metrics
+from nearword_service.monitor import Monitor
 from nearword_service.parsing import parse_body, parse_query
 from nearword_service.routing import BULK, LARGE, ROUTES, Call, Raw, Route, Service, dumps
 from nearword_service.scheduler import Scheduler
 from nearword_service.settings import Settings
 
-_SITE_PATHS = ("/docs", "/openapi.json")
+_SITE_PATHS = ("/docs", "/openapi.json", "/explorer/")
 _JSON_HEADER = b"content-type: %b\r\n" % JSON
 
 
 class Application:
     def __init__(self, catalog: Catalog, settings: Settings, scratch: Path) -> None:
         threads = settings.threads or max(usable_cores() // settings.workers, 1)
-        self.service = Service(settings, catalog, Limits(settings), Metrics(), Scheduler(threads), scratch)
+        metrics = Metrics()
+        monitor = Monitor(
+            catalog, DriftMetrics(metrics.registry, catalog.versions), scratch, shared=settings.workers > 1
+        )
+        self.service = Service(settings, catalog, Limits(settings), metrics, monitor, Scheduler(threads), scratch)
         self._keys, self._log = Keys(settings), RequestLog(settings)
         self._routes = {route.path: route for route in ROUTES}
         self._site: asyncio.Future[Callable[[Request], Awaitable[Response]]] | None = None
@@ -46,7 +52,7 @@ class Application:
         """Find the route, and refuse what the head alone rules out, before any body is read."""
         path, method = request.path, request.method
         route = request.route = self._routes.get(path) or self._routes.get(path.rpartition("/")[0] + "/{name}")
-        if route is None and not path.startswith(_SITE_PATHS):
+        if route is None and path != "/" and not path.startswith(_SITE_PATHS):
             request.refusal = unknown_route()
             return
         methods = route.methods if route else ["GET"]
@@ -107,6 +113,13 @@ class Application:
             answer = await route.handler(call, fields)
         except UnknownWordError as error:
             call.count([Resolution(error.word, None, "unknown")])
+            raise
+        except EmptyQueryError as error:
+            # Text without one known word is the plainest drift of all.
+            if error.param in ("text", "query"):
+                text, lookup = getattr(fields, error.param), getattr(fields, "lookup", "subword")
+                read = partial(model.document_vectors, [text], method="mean", lookup=lookup)
+                call.count((await call.work(read)).reading)
             raise
         return {"model": model.name, "version": model.version, **answer}  # type: ignore[dict-item]
 

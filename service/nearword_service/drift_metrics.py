@@ -33,7 +33,7 @@ class DriftMetrics:
     def read(self, model: Model, rows: Integers) -> None:
         name, baseline = model.name, model.artifact.baseline
         self._tokens.labels(name).inc(len(rows))
-        self._oov.labels(name).inc(np.count_nonzero(rows < 0))
+        self._oov.labels(name).inc(int(np.count_nonzero(rows < 0)))
         if baseline is None:
             return
         self._expected.labels(name).inc(baseline.oov_rate * len(rows))

@@ -21,6 +21,7 @@ from prometheus_client import (
 )
 from prometheus_client.multiprocess import MultiProcessCollector
 
+from nearword.arrays import Integers
 from nearword.query.model import Model
 from nearword.query.resolver import SOURCES, Resolution
 from nearword.query.tokens import Tokens
@@ -55,6 +56,7 @@ class Metrics:
         self._failing = self._gauge("nearword_reload_failing", "1 while a worker cannot follow `current`.", ["model"])
         self._durations: defaultdict[tuple[str, int], list[float]] = defaultdict(list)
         self._token_counts: defaultdict[tuple[str, str], int] = defaultdict(int)
+        self._sources: defaultdict[str, list[Integers]] = defaultdict(list)
 
     def serving(self, model: Model, *, in_place_of: Model | None = None) -> None:
         self._info.labels(model.name, model.version).set(1)
@@ -81,8 +83,7 @@ class Metrics:
             self._token_counts[model.name, found.source] += 1
 
     def read(self, model: Model, tokens: Tokens) -> None:
-        for source, count in zip(SOURCES, np.bincount(tokens.sources).tolist(), strict=False):
-            self._token_counts[model.name, source] += count
+        self._sources[model.name].append(tokens.sources)
 
     def flush(self) -> None:
         for (route, status), durations in self._durations.items():
@@ -95,10 +96,14 @@ class Metrics:
             for bucket, (start, stop) in zip(histogram._buckets, pairwise(ends), strict=True):
                 if stop > start:
                     bucket.inc(stop - start)
+        for name, sources in self._sources.items():
+            for source, count in zip(SOURCES, np.bincount(np.concatenate(sources)).tolist(), strict=False):
+                self._token_counts[name, source] += count
         for labels, count in self._token_counts.items():
             self._tokens(*labels).inc(count)
         self._durations.clear()
         self._token_counts.clear()
+        self._sources.clear()
 
     async def text(self) -> bytes:
         if self._shared:

@@ -20,6 +20,7 @@ from nearword_service.faults import overloaded
 from nearword_service.limits import Limits
 from nearword_service.messages import Request
 from nearword_service.metrics import Metrics
+from nearword_service.monitor import Monitor
 from nearword_service.scheduler import Scheduler
 from nearword_service.settings import Settings
 
@@ -29,6 +30,7 @@ T = TypeVar("T")
 LARGE = 8192
 #: One of more than this waits with others of its size.
 BULK = 131_072
+_OFF = (b"off", b"false", b"no", b"0")
 
 
 class ModelRequest(Options):
@@ -43,6 +45,7 @@ class Service:
     catalog: Catalog
     limits: Limits
     metrics: Metrics
+    monitor: Monitor
     scheduler: Scheduler
     #: A folder that this server's workers share, and that goes when the server does.
     scratch: Path
@@ -52,7 +55,7 @@ class Service:
 class Call:
     """What a handler knows of one request besides its fields."""
 
-    __slots__ = ("_admitted", "admin", "bulk", "headers", "large", "limits", "model", "service")
+    __slots__ = ("_admitted", "_size", "admin", "bulk", "headers", "large", "limits", "model", "service")
     #: Set before the handler runs, if its request is a `ModelRequest`.
     model: Model
 
@@ -60,7 +63,7 @@ class Call:
         self.service, self.limits, self.headers = service, service.limits, request.headers
         #: The caller has the admin key.
         self.admin = request.admin
-        size = len(request.body or request.query)
+        size = self._size = len(request.body or request.query)
         self.large = size > LARGE
         #: Its long work waits with other bulk work only. A handler sets this if a few bytes ask for a lot.
         self.bulk = size > BULK
@@ -80,11 +83,14 @@ class Call:
         return self.work(lambda: run(plan)) if self.large else self.service.scheduler.drive(plan)
 
     def count(self, sent: Iterable[Resolution] | Tokens) -> None:
-        """Record how the caller's words or running text resolved."""
+        """Record how the caller's words or running text resolved, unless the caller is a backfill and says so."""
+        if (choice := self.headers.get(b"x-nearword-drift")) and choice.strip().lower() in _OFF:
+            return
         if isinstance(sent, Tokens):
             self.service.metrics.read(self.model, sent)
         else:
-            self.service.metrics.looked_up(self.model, sent)
+            self.service.metrics.looked_up(self.model, sent := list(sent))
+        self.service.monitor.add(self.model, sent, self._size)
 
 
 class Raw(NamedTuple):

@@ -4,6 +4,8 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from nearword.analysis import drift
+from nearword.artifact.baseline import Signal
 from nearword.query.resolver import Source
 
 Vector = list[float] | str | None
@@ -140,6 +142,30 @@ class Embeddings(Answer):
     object: Literal["list"]
     data: list[Embedding]
     usage: Usage
+
+
+class TermCount(Shape):
+    term: str
+    count: int = Field(description="It was sent at least this often.")
+
+
+class RisingTerm(TermCount):
+    expected: float = Field(description="The count that the baseline expects of this much text.")
+
+
+class Drift(Answer):
+    status: drift.Status
+    tokens: int = Field(description="Running text in the past hour, on this replica and this version.")
+    oov_rate: float | None
+    baseline_oov_rate: float | None
+    frequency_shift: float | None = Field(description="How far common words' frequencies have moved, from 0 to 1.")
+    limits: dict[Signal, float] | None
+    over_limit: list[Signal]
+    lookups: int = Field(description="Single words, which are counted but not judged.")
+    lookup_oov_rate: float | None
+    top_unknown: list[TermCount] = Field(default_factory=list, description="Only for the admin key.")
+    top_unknown_lookups: list[TermCount] = Field(default_factory=list, description="Only for the admin key.")
+    rising: list[RisingTerm] = Field(default_factory=list, description="Only for the admin key.")
 
 
 class ModelEntry(Answer):

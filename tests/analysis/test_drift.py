@@ -57,6 +57,12 @@ def test_the_trainers_baseline_is_that_of_held_out_text(trained, drift):
     assert {drift(trained, language(seed, WINDOW))["status"] for seed in range(2, 12)} == {"ok"}
 
 
+def test_a_corpus_sorted_by_subject_still_has_tight_limits(cli, drift, tmp_path):
+    (tmp_path / "sorted.txt").write_text("".join(language(at, 8000, np.roll(WORDS, 50 * at)) for at in range(6)))
+    cli("train", tmp_path / "sorted.txt", "-o", tmp_path / "model", "--method", "word2vec", "--dim", 4, "--epochs", 1)
+    assert drift(tmp_path / "model", language(9, 5000))["status"] == "drifting"
+
+
 def test_each_signal_alone_is_drift(trained, drift):
     new_words = drift(trained, language(1, 5000) + "zyzzyva " * 300)
     assert (new_words["status"], new_words["over_limit"]) == ("drifting", ["oov_rate"])

@@ -56,7 +56,8 @@ class Tally:
     def save(self, file: BinaryIO) -> None:
         rows = np.flatnonzero(self.counts > 0).astype(np.int32)
         sketches = (np.frombuffer(each.serialize(), np.uint8) for each in (self.unknown, self.unknown_lookups))
-        for array in rows, self.counts[rows], self.lookups, *sketches:
+        arrays: list[Integers] = [rows, self.counts[rows], self.lookups, *sketches]
+        for array in arrays:
             np.save(file, array)
 
     def add_saved(self, path: Path) -> None:
@@ -80,7 +81,7 @@ def report(artifact: Artifact, tally: Tally, *, terms: int = 0) -> Json:
         shift = round(signals(histogram, baseline.histogram)["frequency_shift"], 5)
         over = [signal for signal, score in baseline.scores(histogram).items() if score > 1]
         status = "drifting" if over else "ok"
-    result = {
+    result: Json = {
         "status": status,
         "tokens": tokens,
         "oov_rate": _rate(tally.counts[-1], tokens),

@@ -57,7 +57,7 @@ def _divergence(seen: Integers, expected: NDArray[np.float64]) -> NDArray[np.flo
     """Each bin's term, times the number of tokens."""
     first, second = np.maximum(seen, 1e-12), np.maximum(expected, 1e-12)
     middle = (first + second) / 2
-    return np.asarray(first * np.log2(first / middle) + second * np.log2(second / middle)) / 2
+    return np.asarray((first * np.log2(first / middle) + second * np.log2(second / middle)) / 2)
 
 
 @cache

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain
 from pathlib import Path
+from random import Random
 from typing import TypeAlias
 from urllib.parse import quote
 
@@ -24,7 +25,8 @@ Document: TypeAlias = Iterable[list[str]]
 BREAK = "|"
 
 _CHUNKS_REMEMBERED = 500_000
-_BATCHES_SAMPLED = 50
+_BATCHES_SAMPLED = 300
+_TOKENS_SAMPLED = 500_000
 
 
 @dataclass(frozen=True)
@@ -41,12 +43,18 @@ class TokenizedCorpus:
     documents: int
 
     def sample(self) -> Iterator[list[str]]:
-        """The tokens of some batches from all through the corpus."""
-        ends = [*self.batches[1:], self.path.stat().st_size]
+        """The tokens of random lines, in random order: a corpus is often sorted by subject, and traffic is not."""
+        random, ends = Random(0), [*self.batches[1:], self.path.stat().st_size]
+        lines: list[bytes] = []
         with self.path.open("rb") as file:
-            for batch in range(0, len(self.batches), len(self.batches) // _BATCHES_SAMPLED + 1):
+            for batch in random.sample(range(len(ends)), min(len(ends), _BATCHES_SAMPLED)):
                 file.seek(self.batches[batch])
-                yield file.read(ends[batch] - self.batches[batch]).decode().split()
+                lines += file.read(ends[batch] - self.batches[batch]).splitlines()
+        random.shuffle(lines)
+        wanted = _TOKENS_SAMPLED
+        while lines and wanted > 0:
+            yield (tokens := lines.pop().decode().split())
+            wanted -= len(tokens)
 
 
 def write_tokens(documents: Iterable[Document], path: Path) -> TokenizedCorpus:
