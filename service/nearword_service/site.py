@@ -2,8 +2,10 @@
 
 import asyncio
 import warnings
+from hashlib import sha256
 from importlib.metadata import version
 from inspect import Parameter, Signature
+from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import Depends, FastAPI, Query
@@ -11,6 +13,7 @@ from fastapi.responses import JSONResponse, PlainTextResponse
 from fastapi.security import HTTPBearer
 from fastapi_offline import FastAPIOffline
 from pydantic.warnings import UnsupportedFieldAttributeWarning
+from starlette import requests, responses
 from starlette.exceptions import HTTPException
 from starlette.types import Message
 
@@ -33,6 +36,19 @@ _FAULTS = {
     503: "Not ready, or a pinned version cannot be read",
 }
 
+_EXPLORER = Path(__file__).with_name("explorer")
+# Not `mimetypes`, which asks the system: with `nosniff`, a wrong answer would stop every script.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
+_EXPLORER_HEADERS = {
+    "content-security-policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'"
+    ),
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "no-referrer",
+    "cache-control": "no-cache",
+}
+
 
 def create_site(catalog: Catalog, *, keyed: bool) -> FastAPI:
     # FastAPI causes and silences this warning, but models with `defer_build` give it later.
@@ -48,6 +64,9 @@ def create_site(catalog: Catalog, *, keyed: bool) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None, "tryItOutEnabled": True},
         exception_handlers={HTTPException: _unknown_page},
     )
+    for file in _EXPLORER.rglob("*"):
+        if file.suffix in _MEDIA_TYPES:
+            _add_explorer_file(site, file)
     operations = [(route, method) for route in ROUTES for method in route.methods]
     for route, method in operations:
         _declare(site, route, method, keyed=keyed and not route.public)
@@ -78,6 +97,20 @@ async def page(site: FastAPI, request: Request) -> Response:
     await asyncio.create_task(site(scope, asyncio.Queue[Message]().get, send))
     lines = (b"%b: %b\r\n" % (name, value) for name, value in sent[0]["headers"] if name != b"content-length")
     return Response(sent[0]["status"], b"".join(lines), b"".join(message["body"] for message in sent[1:]))
+
+
+def _add_explorer_file(site: FastAPI, file: Path) -> None:
+    body, name = file.read_bytes(), file.relative_to(_EXPLORER).as_posix()
+    # By content: `StaticFiles` goes by size and time, which an image with fixed timestamps keeps through an upgrade.
+    tag = f'"{sha256(body).hexdigest()[:32]}"'
+    headers = _EXPLORER_HEADERS | {"etag": tag}
+
+    async def endpoint(request: requests.Request) -> responses.Response:
+        if tag in request.headers.get("if-none-match", ""):
+            return responses.Response(status_code=304, headers=headers)
+        return responses.Response(body, headers=headers, media_type=_MEDIA_TYPES[file.suffix])
+
+    site.add_route("/" if name == "index.html" else f"/explorer/{name}", endpoint, include_in_schema=False)
 
 
 def _declare(site: FastAPI, route: Route, method: str, *, keyed: bool) -> None:
