@@ -19,7 +19,8 @@ export function post(path, body) {
 export function judge(name, response, isRight) {
   let body = null;
   try {
-    body = response.status === 200 && isRight(response.json()) ? response.json() : null;
+    const parsed = JSON.parse(response.body);
+    if (response.status === 200 && isRight(parsed)) body = parsed;
   } catch {
     // Not JSON, or not the answer's shape. Left to throw, it would end the iteration without a failed check.
   }

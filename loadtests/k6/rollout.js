@@ -1,4 +1,4 @@
-// Everyday traffic while you promote other versions, of the same words and dimension. Fails if it saw no rollout.
+// Everyday traffic while you promote other versions, with the same words and dimension. Fails if it saw no rollout.
 
 import { Counter } from "k6/metrics";
 import { judge, post } from "./client.js";
@@ -26,7 +26,7 @@ export const options = {
 };
 
 function isConsistent(body) {
-  const vectors = JSON.stringify(body.vectors);
+  const vectors = body.vectors.map((each) => each.vector).join();
   if (!seen.has(body.version)) seen.set(body.version, vectors);
   return seen.get(body.version) === vectors;
 }

@@ -4,7 +4,7 @@ import tomllib
 import pytest
 import yaml
 
-from nearword_service.routes import operations  # noqa: F401 (importing registers every route)
+from nearword_service.app import _SITE_PATHS
 from nearword_service.routing import ROUTES
 
 EVERYTHING = {
@@ -82,14 +82,15 @@ def test_selectors_match_the_servers_alone(full, pod):
     assert [kind for kind in WORKLOADS if selects(peer["podSelector"]["matchLabels"], pod(full[kind]))] == ["Pod"]
 
 
-def test_the_ingress_routes_the_api_and_nothing_that_needs_no_key(full):
+def test_the_ingress_routes_everything_but_metrics_and_probes(full):
     def routed(path):
         return any(
             path == rule["path"] if rule["pathType"] == "Exact" else path.startswith(rule["path"])
             for rule in full["Ingress"]["spec"]["rules"][0]["http"]["paths"]
         )
 
-    assert {route.path for route in ROUTES if not routed(route.path)} == {"/metrics", "/healthz", "/readyz"}
+    paths = ["/", *_SITE_PATHS, *(route.path for route in ROUTES)]
+    assert {path for path in paths if not routed(path)} == {"/metrics", "/healthz", "/readyz"}
     assert "defaultBackend" not in full["Ingress"]["spec"]
 
 

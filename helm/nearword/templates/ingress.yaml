@@ -3,7 +3,7 @@
 {{- /* A list of what is allowed: an Ingress has no portable way to deny /metrics. */}}
 {{- $paths := dict "/v1" "Prefix" }}
 {{- if $ingress.pages }}
-{{- $paths = merge $paths (dict "/" "Exact" "/docs" "Prefix" "/openapi.json" "ImplementationSpecific") }}
+{{- $paths = merge $paths (dict "/" "Exact" "/explorer" "Prefix" "/docs" "Prefix" "/openapi.json" "ImplementationSpecific") }}
 {{- end }}
 apiVersion: networking.k8s.io/v1
 kind: Ingress
