@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 from typing import get_args
 
-import numpy as np
 from prometheus_client import CollectorRegistry, Counter
 
 from nearword.arrays import Integers
@@ -30,14 +29,14 @@ class DriftMetrics:
             for signal in get_args(Signal):
                 self._score.labels(name, signal)
 
-    def read(self, model: Model, rows: Integers) -> None:
-        name, baseline = model.name, model.artifact.baseline
-        self._tokens.labels(name).inc(len(rows))
-        self._oov.labels(name).inc(int(np.count_nonzero(rows < 0)))
+    def read(self, model: Model, histogram: Integers) -> None:
+        """Count more running text, given as `Tally.histogram` has it."""
+        name, baseline, tokens = model.name, model.artifact.baseline, int(histogram.sum())
+        self._tokens.labels(name).inc(tokens)
+        self._oov.labels(name).inc(int(histogram[-1]))
         if baseline is None:
             return
-        self._expected.labels(name).inc(baseline.oov_rate * len(rows))
-        histogram = baseline.histogram_of(rows)
+        self._expected.labels(name).inc(baseline.oov_rate * tokens)
         if (waiting := self._waiting.pop(name, None)) and waiting[0] == model.version:
             histogram = histogram + waiting[1]
         if (tokens := int(histogram.sum())) < WINDOW:

@@ -30,6 +30,7 @@ Outcome: TypeAlias = Literal["success", "damaged", "unavailable", "error"]
 
 _SECONDS = (0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10)
 _FLUSH_SECONDS = 0.02
+_MANY_TOKENS = 256
 _INFO = "nearword_model_info"
 
 
@@ -83,7 +84,10 @@ class Metrics:
             self._token_counts[model.name, found.source] += 1
 
     def read(self, model: Model, tokens: Tokens) -> None:
-        self._sources[model.name].append(tokens.sources)
+        # Most tokens are keys, whose source is 0, so in a long text only the others are counted one by one.
+        sources = tokens.sources
+        self._sources[model.name].append(others := sources[sources > 0] if len(sources) > _MANY_TOKENS else sources)
+        self._token_counts[model.name, "vocabulary"] += len(sources) - len(others)
 
     def flush(self) -> None:
         for (route, status), durations in self._durations.items():

@@ -1,24 +1,23 @@
 """Watching what callers send for drift.
 
-A request only queues what it resolved. Each worker folds its queue into a tally in batches, and saves that to a
-file for each version and five minutes. A report adds up the past hour's files, whichever workers wrote them.
+A request adds its rows to the worker's tally and queues its terms, which are sketched in batches. The tally is saved
+to a file for each version and five minutes. A report adds up the past hour's files, whichever workers wrote them.
 """
 
 import asyncio
 import logging
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from itertools import chain
+from operator import attrgetter
 from pathlib import Path
 from secrets import token_hex
 from time import monotonic
 from zlib import crc32
 
-import numpy as np
-
 from nearword.analysis.drift import Tally, report
+from nearword.arrays import Integers
 from nearword.query.model import Model
 from nearword.query.resolver import Resolution
 from nearword.query.results import Json
@@ -32,12 +31,23 @@ _PERIODS = 12
 _SAVE_SECONDS = 0.5
 #: Bytes of requests, which bound both the queue's memory and the time that folding it holds the event loop.
 _MOST_QUEUED = 2**20
+_WORD = attrgetter("word")
 
 
 @dataclass(slots=True)
-class _Queue:
-    texts: list[Tokens] = field(default_factory=list)
-    words: list[Resolution] = field(default_factory=list)
+class _Watch:
+    """One version in one period. It holds no model, so a retired one is freed."""
+
+    tally: Tally
+    unknown: Counter[str] = field(default_factory=Counter)
+    lookups: list[Resolution] = field(default_factory=list)
+    #: The histogram as the metrics last had it.
+    counted: Integers | int = 0
+
+    def fold(self) -> None:
+        self.tally.add_unknown(self.unknown)
+        self.tally.add_lookups(self.lookups)
+        self.unknown, self.lookups = Counter(), []
 
 
 class Monitor:
@@ -48,38 +58,48 @@ class Monitor:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         # Not the process id, which the worker that replaces this one may get.
         self._worker = token_hex(4)
-        self._queues: defaultdict[Model, _Queue] = defaultdict(_Queue)
-        self._queued = 0
         self._period = -1
-        #: This period's, by version. They hold no model, so a retired one is freed.
-        self._tallies: dict[str, Tally] = {}
-        self._unsaved: set[str] = set()
-        self._due = self._failing = False
+        self._watches: dict[str, _Watch] = {}
+        self._unsaved: dict[Model, _Watch] = {}
+        self._queued = 0
+        self._timer: asyncio.TimerHandle | None = None
+        self._failing = False
 
     def add(self, model: Model, sent: Iterable[Resolution] | Tokens, size: int) -> None:
-        """Queue the running text or the single words of a request of `size` bytes."""
+        """Count the running text or the single words of a request of `size` bytes."""
+        watch = self._unsaved.get(model) or self._open(model)
         if isinstance(sent, Tokens):
-            self._queues[model].texts.append(sent)
+            watch.tally.add_rows(sent.rows)
+            if sent.oov:
+                watch.unknown.update(map(_WORD, sent.oov))
         else:
-            self._queues[model].words += sent
+            watch.lookups += sent
         self._queued += size
         if self._queued > _MOST_QUEUED:
             self._fold()
-        if not self._due:
-            self._due = True
-            asyncio.get_running_loop().call_later(_SAVE_SECONDS, self.flush)
 
     def flush(self) -> None:
-        self._due = False
         self._fold()
-        self._save()
+        unsaved, self._unsaved = self._unsaved, {}
+        if self._timer:
+            self._timer.cancel()
+        for model, watch in unsaved.items():
+            histogram = watch.tally.histogram(model.artifact.baseline)
+            # Retraining cannot help callers who pin an old version, so they raise no alert.
+            if model.version == self._catalog.versions[model.name].current.version:
+                self._metrics.read(model, histogram - watch.counted)
+            watch.counted = histogram
+            self._save(_key(model), watch.tally)
+
+    def close(self) -> None:
+        self.flush()
+        self._watches = {}  # the library reports, on standard error, each sketch that outlives the interpreter
 
     async def settle(self) -> None:
         """Wait until every request answered so far is in the files."""
         if self._shared:
             await asyncio.sleep(1.2 * _SAVE_SECONDS)
-        self._fold()
-        self._save()
+        self.flush()
 
     def report(self, model: Model, *, terms: int) -> Json:
         """The past hour of this very version: text that an older one lacked words for says nothing about it."""
@@ -90,39 +110,30 @@ class Monitor:
                     tally.add_saved(path)
         return report(model.artifact, tally, terms=terms)
 
+    def _open(self, model: Model) -> _Watch:
+        if not self._unsaved:
+            loop = asyncio.get_running_loop()
+            self._timer = loop.call_later(_SAVE_SECONDS, self.flush)
+            if self._period != _period():
+                self._period, self._watches = _period(), {}
+                # Even if nothing more arrives, callers' words do not outstay their hour.
+                loop.call_later((self._period + _PERIODS) * _PERIOD_SECONDS + 1 - monotonic(), self._forget)
+        key = _key(model)
+        watch = self._watches[key] = self._unsaved[model] = self._watches.get(key) or _Watch(Tally(len(model)))
+        return watch
+
     def _fold(self) -> None:
-        queues, self._queues, self._queued = self._queues, defaultdict(_Queue), 0
-        if queues and self._period != _period():
-            self._start_period()
-        for model, queue in queues.items():
-            key = _key(model)
-            tally = self._tallies.get(key) or self._tallies.setdefault(key, Tally(len(model)))
-            self._unsaved.add(key)
-            tally.add_lookups(queue.words)
-            if queue.texts:
-                rows = np.concatenate([text.rows for text in queue.texts])
-                tally.add_text(rows, chain.from_iterable(text.oov for text in queue.texts))
-                # Retraining cannot help callers who pin an old version, so they raise no alert.
-                if model.version == self._catalog.versions[model.name].current.version:
-                    self._metrics.read(model, rows)
+        self._queued = 0
+        for watch in self._unsaved.values():
+            watch.fold()
 
-    def _start_period(self) -> None:
-        self._save()
-        self._period, self._tallies = _period(), {}
-        # Even if nothing more arrives, callers' words do not outstay their hour.
-        asyncio.get_running_loop().call_later(
-            (self._period + _PERIODS) * _PERIOD_SECONDS + 1 - monotonic(), self._forget
-        )
-
-    def _save(self) -> None:
-        keys, self._unsaved = self._unsaved, set()
+    def _save(self, key: str, tally: Tally) -> None:
         draft = self._folder / f"draft.{self._period}.{self._worker}"
         try:
-            for key in keys:
-                with draft.open("wb") as file:
-                    self._tallies[key].save(file)
-                draft.replace(draft.with_name(f"{key}.{self._period}.{self._worker}"))
-                self._failing = False
+            with draft.open("wb") as file:
+                tally.save(file)
+            draft.replace(draft.with_name(f"{key}.{self._period}.{self._worker}"))
+            self._failing = False
         except OSError as error:
             if not self._failing:
                 event(logging.ERROR, "Drift figures cannot be saved. Check --scratch.", reason=error.strerror)
@@ -130,7 +141,7 @@ class Monitor:
 
     def _forget(self) -> None:
         if self._period != _period() and not self._unsaved:
-            self._tallies = {}
+            self._watches = {}
         for path in filter(_expired, self._folder.glob("*")):
             path.unlink(missing_ok=True)
 

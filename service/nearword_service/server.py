@@ -92,7 +92,7 @@ class Server(uvicorn.Server):
             follower.cancel()
         for versions in service.catalog.versions.values():
             versions.close()
-        service.monitor.flush()
+        service.monitor.close()
         service.metrics.flush()
         service.scheduler.close()
 

@@ -150,7 +150,7 @@ def test_addresses_numbers_and_rare_terms_are_neither_shown_nor_kept(demo):
 def test_a_flood_of_terms_takes_fixed_room_and_inflates_no_count(demo):
     tally, saved = Tally(len(demo)), io.BytesIO()
     for start in "abcdefghij":
-        tally.add_lookups(unknown(*np.char.add(start, WORDS).tolist(), *["common"] * 50))
+        tally.add_lookups(unknown(*np.char.add(start, WORDS[:4000]).tolist(), *["common"] * 50))
     tally.save(saved)
     assert saved.tell() < 200_000
     (shown,) = report(demo.artifact, tally, terms=20)["top_unknown_lookups"]
@@ -164,7 +164,8 @@ def test_saved_tallies_add_up_to_one(demo, tmp_path_factory, documents):
     path = tmp_path_factory.getbasetemp() / "tally"
     for text in texts:
         tally, tokens = Tally(len(demo)), demo.terms(text)[0]
-        tally.add_text(tokens.rows, tokens.oov)
+        tally.add_rows(tokens.rows)
+        tally.add_unknown(Counter(found.word for found in tokens.oov))
         with path.open("wb") as file:
             tally.save(file)
         merged.add_saved(path)

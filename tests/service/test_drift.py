@@ -24,7 +24,7 @@ def send(client, text, headers=None, **fields):
     return response.raise_for_status().json()["documents"][0]
 
 
-def test_two_workers_give_the_offline_report_and_only_the_admin_sees_terms(serving, total, cli, tmp_path):
+def test_two_workers_give_the_offline_report_and_only_the_admin_sees_terms(serving, total, logged, cli, tmp_path):
     (tmp_path / "news.txt").write_text("\n".join(NEWS))
     offline = json.loads(cli("drift", "demo", tmp_path / "news.txt", "--json").out)
     options = "--workers", 2, "--access-log", "--scratch", tmp_path / "scratch"
@@ -41,9 +41,10 @@ def test_two_workers_give_the_offline_report_and_only_the_admin_sees_terms(servi
         assert term not in public.text + client.get("/metrics").text + client.log.read_text()
         (folder,) = tmp_path.glob("scratch/*/drift")
         assert stat.S_IMODE(folder.stat().st_mode) == 0o700
+    assert logged(client)[-1]["message"] == "Shutting down."
 
 
-def test_lookups_stand_apart_backfills_opt_out_and_refused_text_counts(serving, total, make_model):
+def test_lookups_stand_apart_backfills_opt_out_and_refused_text_counts(serving, total, logged, make_model):
     model = make_model(["old", "words"])
     with serving(model.store.location, NEARWORD_ADMIN_KEY="admin") as client:
         client.post("/v1/vectors", json={"words": ["old", *["new"] * 6]})
@@ -56,6 +57,7 @@ def test_lookups_stand_apart_backfills_opt_out_and_refused_text_counts(serving, 
         assert (answer["lookups"], answer["lookup_oov_rate"]) == (8, 7 / 8)
         assert (answer["top_unknown"], answer["top_unknown_lookups"]) == ([], [{"term": "new", "count": 7}])
         assert total(client, "nearword_tokens_total") == 12
+    assert logged(client)[-1]["message"] == "Shutting down."
 
 
 def test_a_new_version_starts_afresh_and_a_pinned_one_raises_no_alert(serving, total, eventually, make_model, tmp_path):

@@ -2,8 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from operator import attrgetter
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO, Literal, TypeAlias
 
@@ -44,14 +43,24 @@ class Tally:
         self.lookups = np.zeros(2, np.int64)
         self.unknown, self.unknown_lookups = (frequent_strings_sketch(_SKETCH_BITS) for _ in range(2))
 
-    def add_text(self, rows: Integers, oov: Iterable[Resolution]) -> None:
+    def add_rows(self, rows: Integers) -> None:
         np.add.at(self.counts, rows, 1)
-        _sketch(self.unknown, oov)
+
+    def add_unknown(self, terms: Mapping[str, int]) -> None:
+        """The terms behind the rows that were -1."""
+        _sketch(self.unknown, terms)
 
     def add_lookups(self, words: Sequence[Resolution]) -> None:
-        oov = [found for found in words if found.row is None]
+        oov = [found.word for found in words if found.row is None]
         self.lookups += len(words), len(oov)
-        _sketch(self.unknown_lookups, oov)
+        _sketch(self.unknown_lookups, Counter(oov))
+
+    def histogram(self, baseline: Baseline | None) -> Integers:
+        """Running text in the baseline's bins. Without one, there is a bin for keys and one for OOV."""
+        if baseline is None:
+            return np.array([self.counts[:-1].sum(), self.counts[-1]])
+        rows = np.flatnonzero(self.counts > 0)
+        return np.bincount(baseline.bins[rows], self.counts[rows], len(baseline.histogram)).astype(np.int64)
 
     def save(self, file: BinaryIO) -> None:
         rows = np.flatnonzero(self.counts > 0).astype(np.int32)
@@ -77,7 +86,7 @@ def report(artifact: Artifact, tally: Tally, *, terms: int = 0) -> Json:
     if baseline and tokens < WINDOW:
         status = "insufficient_data"
     elif baseline:
-        histogram = np.bincount(baseline.bins, tally.counts).astype(np.int64)
+        histogram = tally.histogram(baseline)
         shift = round(signals(histogram, baseline.histogram)["frequency_shift"], 5)
         over = [signal for signal, score in baseline.scores(histogram).items() if score > 1]
         status = "drifting" if over else "ok"
@@ -104,8 +113,10 @@ def report_on_text(artifact: Artifact, batches: Iterable[Sequence[Text]], *, ter
     reader, tally, strangers = TokenReader(artifact), Tally(len(artifact.vocabulary)), set[str]()
     for texts in batches:
         tokens = reader.read(texts, "normalized")
-        tally.add_text(tokens.rows, tokens.oov)
-        strangers.update(found.word for found in tokens.oov)
+        unknown = Counter(found.word for found in tokens.oov)
+        tally.add_rows(tokens.rows)
+        tally.add_unknown(unknown)
+        strangers.update(unknown)
     types = int(np.count_nonzero(tally.counts[:-1])) + len(strangers)
     return report(artifact, tally, terms=terms) | {"types": types, "type_oov_rate": _rate(len(strangers), types)}
 
@@ -118,10 +129,12 @@ def _showable(term: str) -> bool:
     return 0 < len(term) <= _LONGEST_TERM and (term.isalpha() or not _UNSHOWABLE.search(term))
 
 
-def _sketch(sketch: Any, oov: Iterable[Resolution]) -> None:
-    # What may not be shown is not kept either.
-    for term, count in Counter(map(attrgetter("word"), oov)).items():
-        if _showable(term):
+def _sketch(sketch: Any, counts: Mapping[str, int]) -> None:
+    # Of this many terms, the sketch would soon drop those seen once, and they are most of the work.
+    fewest = 2 if len(counts) > 2 ** (_SKETCH_BITS - 1) else 1
+    for term, count in counts.items():
+        # What may not be shown is not kept either.
+        if count >= fewest and _showable(term):
             sketch.update(term, count)
 
 

@@ -27,9 +27,6 @@ class Baseline:
         self.oov_rate: float = part.settings["oov_rate"]
         self.limits: dict[Signal, float] = part.settings["limits"]
 
-    def histogram_of(self, rows: Integers) -> Integers:
-        return np.bincount(self.bins.take(rows), minlength=len(self.histogram))
-
     def scores(self, histogram: Integers) -> dict[Signal, float]:
         """Each signal over its limit: above 1 is drift."""
         return {signal: value / self.limits[signal] for signal, value in signals(histogram, self.histogram).items()}
