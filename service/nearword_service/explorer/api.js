@@ -29,10 +29,10 @@ export async function send({ path, body }, signal) {
 
 /** For a POSIX shell. The key is left to a variable. */
 export function curl({ path, body, keyVariable = "NEARWORD_API_KEY" }) {
-  const words = ["curl", quoted(new URL(path, ROOT).href)];
-  if (heldKey()) words.push(`-H "Authorization: Bearer $${keyVariable}"`);
-  if (body) words.push("-d", quoted(JSON.stringify(body).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escaped)));
-  return words.join(" ");
+  const lines = [`curl ${quoted(new URL(path, ROOT).href)}`];
+  if (heldKey()) lines.push(`-H "Authorization: Bearer $${keyVariable}"`);
+  if (body) lines.push(`-d ${quoted(JSON.stringify(body).replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, escaped))}`);
+  return lines.join(" \\\n  ");
 }
 
 const quoted = (text) => `'${text.replaceAll("'", "'\\''")}'`;

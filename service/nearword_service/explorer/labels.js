@@ -1,6 +1,6 @@
 // Placing labels beside their points so that none covers another, or a point.
 
-const GAPS = [0, 7, 15, 25, 38, 54, 74, 100];
+const GAPS = [0, 6, 12, 20, 30, 42];
 const TURNS = [0, 6, 9, 3, 11, 1, 7, 5, 10, 2, 8, 4].map((hour) => (hour * Math.PI) / 6);
 
 /**

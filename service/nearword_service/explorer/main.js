@@ -149,6 +149,7 @@ picker.addEventListener("change", () => go(address(shown.view.name, { model: pic
 byId("copy").addEventListener("click", copy);
 byId("forget").addEventListener("click", () => {
   forgetKey();
+  byId("title").focus();
   show();
 });
 addEventListener("hashchange", () => show());

@@ -26,7 +26,8 @@ function draw(canvas, places, { width, height }) {
   fill(canvas, marks);
   const points = fitted(places.map(({ point }) => point), width, height).map(([x, y], rank) => {
     const size = labels[rank].getBBox();
-    return { x, y, radius: rank ? 6 - (2.5 * rank) / places.length : 9, width: size.width + 6, height: size.height + 2 };
+    const radius = rank ? 6 - (2.5 * rank) / places.length : 9;
+    return { x, y, radius, width: size.width + 6, height: size.height + 2 };
   });
   placeLabels(points, width, height).forEach((box, rank) => {
     const { x, y, radius } = points[rank];

@@ -25,10 +25,11 @@ export const controls = () => [
 export async function answer({ model, params: { a, b, c }, question }) {
   const solve = (method, filter_inputs) =>
     question({ path: "analogy", body: { model, a, b, c, method, filter_inputs, k: 6 } });
-  const answers = await Promise.all(METHODS.map(([method]) => Promise.all([solve(method, true), solve(method, false)])));
+  const bothWays = ([method]) => Promise.all([solve(method, true), solve(method, false)]);
+  const answers = await Promise.all(METHODS.map(bothWays));
   const [[{ inputs, neighbors }]] = answers;
-  const best = neighbors[0]?.word ?? "nothing";
-  const sentence = html("p.sentence", term(a), " is to ", term(b), " as ", term(c), " is to ", html("strong", term(best)));
+  const best = neighbors.length ? html("strong", term(neighbors[0].word)) : "no other word";
+  const sentence = html("p.sentence", term(a), " is to ", term(b), " as ", term(c), " is to ", best);
   const cards = METHODS.map(([, heading, about], at) =>
     card(heading, note(about), html("div.halves", answers[at].map((each) => ranking(each, model)))),
   );

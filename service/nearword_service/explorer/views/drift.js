@@ -1,6 +1,6 @@
 import { toggle } from "../controls.js";
 import { html } from "../dom.js";
-import { askForKey } from "../key.js";
+import { askForKey, heldKey } from "../key.js";
 import { bar, card, count, figures, note, percent, row, table, term } from "../parts.js";
 
 const VERDICTS = {
@@ -13,7 +13,8 @@ const VERDICTS = {
 export const name = "drift";
 export const label = "Drift";
 export const title = "Live drift";
-export const intro = "The text that this replica was sent in the past hour, against the model's baseline. Browsing here does not count.";
+export const intro =
+  "The text that this replica was sent in the past hour, against the model's baseline. Browsing here does not count.";
 export const refreshSeconds = 3;
 
 export const defaults = () => ({});
@@ -41,7 +42,9 @@ export async function answer({ model, question }) {
       signal(report, "oov_rate", "Out of vocabulary", percent, `The share of tokens that are not keys.${usual}`),
       signal(report, "frequency_shift", "Frequency shift", decimal, "How far the commonest words' shares have moved."),
     ),
-    report.top_unknown ? terms(report) : note("The terms that callers sent are shown only with the admin key."),
+    report.top_unknown
+      ? terms(report)
+      : note(`Callers' terms need the admin key${heldKey() ? ", which yours is not" : ""}.`),
   ];
   return { summary: `${verdict}. ${advice}`, content };
 }

@@ -2,7 +2,14 @@ import { address } from "../address.js";
 import { html } from "../dom.js";
 import { card, count, figures, note, percent, row, table, term } from "../parts.js";
 
-const QUERIES = { word: "Words", "3cosadd": "3CosAdd", "3cosmul": "3CosMul", text: "Texts", vector: "Vectors", subword: "Unseen words" };
+const QUERIES = {
+  word: "Words",
+  subword: "Unseen words",
+  "3cosadd": "3CosAdd",
+  "3cosmul": "3CosMul",
+  text: "Texts",
+  vector: "Vectors",
+};
 
 export const name = "model";
 export const label = "Model";
@@ -15,7 +22,7 @@ export const controls = () => [];
 export async function answer({ model, question }) {
   const facts = await question({ path: `models/${encodeURIComponent(model)}` });
   const { settings, ...origin } = facts.manifest.origin;
-  const samples = facts.samples.map((word) => html("a.chip", { href: address("neighbors", { model, word }) }, term(word)));
+  const sample = (word) => html("a.chip", { href: address("neighbors", { model, word }) }, term(word));
   const content = [
     figures([
       ["Words", count(facts.words)],
@@ -30,7 +37,7 @@ export async function answer({ model, question }) {
     ),
     html(
       "div.columns",
-      card("Sample keys", html("p.chips", samples), note("From the first key to the last.")),
+      card("Sample keys", html("p.chips", facts.samples.map(sample)), note("From the first key to the last.")),
       card("Index", recall(facts.recall_at_10)),
     ),
   ];
@@ -52,7 +59,8 @@ function contents(facts) {
 }
 
 function properties(fields) {
-  const entries = Object.entries(fields).map(([key, value]) => [html("dt", key.replaceAll("_", " ")), html("dd", written(value))]);
+  const entry = ([key, value]) => [html("dt", key.replaceAll("_", " ")), html("dd", written(value))];
+  const entries = Object.entries(fields).map(entry);
   return entries.length ? html("dl.properties", entries) : note("Not recorded.");
 }
 
@@ -63,13 +71,15 @@ function settingChips(settings) {
 
 function written(value) {
   if (Array.isArray(value)) return value.map(written).join(", ") || "none";
-  return typeof value === "string" ? value : JSON.stringify(value);
+  if (value?.constructor !== Object) return String(value ?? "none");
+  return written(Object.entries(value).map(([key, inner]) => `${key} ${written(inner)}`));
 }
 
 function recall(measured) {
-  const rows = Object.entries(QUERIES).flatMap(([kind, heading]) => (kind in measured ? row(heading, percent(measured[kind])) : []));
+  const kinds = Object.keys(QUERIES).filter((kind) => kind in measured);
+  const rows = kinds.map((kind) => row(QUERIES[kind], percent(measured[kind])));
   if (!rows.length) return note("Every query scans all the words, so every answer is exact.");
-  return [table(["Query", "Recall at 10"], rows), note("The share of the true ten nearest that it finds, as measured at build.")];
+  return [table(["Query", "Recall at 10"], rows), note("The share of the true ten nearest that it finds.")];
 }
 
 function size(bytes) {

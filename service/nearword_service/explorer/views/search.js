@@ -71,7 +71,7 @@ function match({ id, score, text, fields }) {
 function noDocuments({ name }) {
   return notice(
     [term(name), " holds no documents"],
-    html("p", "A collection is a model with documents to search. Build one from a CSV or JSON Lines file, and serve it:"),
+    html("p", "A collection is a model with documents to search. Build one from a table of texts, and serve it:"),
     html("pre", html("code", "nearword index MODEL documents.csv -o collection\nnearword serve collection")),
     note("If this server already has a collection, choose it under Model."),
   );
