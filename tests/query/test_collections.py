@@ -71,9 +71,14 @@ def test_repeated_ids_are_refused(cli, tmp_path):
     assert (done.status, "both have the id 'a'" in done.err, (tmp_path / "out").exists()) == (1, True, False)
 
 
-def test_a_model_does_not_silently_replace_a_collection(cli, shop):
-    done = cli("import", shop.store.location, "-o", shop.store.location, "--max-words", 20_000)
-    assert (done.status, shop.store.pointer()) == (1, shop.version)
+def test_a_collection_keeps_its_documents_when_shrunk_and_no_model_silently_replaces_it(cli, shop, make_model):
+    assert (
+        cli("import", shop.store.location, "-o", shop.store.folder.with_name("small"), "--max-words", 2000).status == 0
+    )
+    small = nearword.load(shop.store.folder.with_name("small"))
+    assert small.search("boots", mode="lexical") == shop.search("boots", mode="lexical")
+    with pytest.raises(nearword.NearwordError, match="no documents"):
+        make_model(small.words(), small.vectors(small.words()).array, folder=small.store.folder)
 
 
 def test_the_command_filters_and_prints_the_librarys_answer(cli, shop):

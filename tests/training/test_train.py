@@ -152,3 +152,15 @@ def test_a_bad_config_is_explained(cli, tmp_path, config, message):
     outcome = cli("train", tmp_path / "config", "-o", tmp_path / "model", "--config", tmp_path / "config")
     assert (outcome.status, outcome.err.count("\n")) == (1, 1)
     assert message in outcome.err
+
+
+def test_continuing_keeps_attributes_and_does_not_trust_a_repeated_corpus(cli, tmp_path):
+    (tmp_path / "text.txt").write_text("".join(f"red fox w{at} w{at}\n" for at in range(30)))
+    (tmp_path / "facts.csv").write_text("word,wild\nfox,true\n")
+    command = "train", tmp_path / "text.txt", "-o", tmp_path / "m", "--epochs", 1
+    assert cli(*command, "--method", "word2vec", "--dim", 4, "--attributes", tmp_path / "facts.csv").status == 0
+    first = nearword.load(tmp_path / "m")
+    assert cli(*command, "--init", tmp_path / "m").status == 0
+    second = nearword.load(tmp_path / "m")
+    assert second.neighbors("red", where={"wild": True}).words == ["fox"]
+    assert second.artifact.expected_oov_rate == first.artifact.expected_oov_rate == 0.5

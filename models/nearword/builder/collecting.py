@@ -9,7 +9,7 @@ import numpy as np
 from nearword.arrays import Floats
 from nearword.artifact.artifact import Artifact
 from nearword.artifact.attributes import Attributes
-from nearword.artifact.documents import PREFIX
+from nearword.artifact.documents import PREFIX, Documents
 from nearword.artifact.part import Part
 from nearword.artifact.postings import Postings
 from nearword.artifact.space import Kind, Space
@@ -68,6 +68,10 @@ def build_collection(
         }
         own["calibration"] = calibrate(Space(own), own["index"], probes, misses=_MISSES)
     return parts | {PREFIX + name: part for name, part in own.items()}
+
+
+def stored(documents: Documents) -> Iterator[Document]:
+    return map(Document, documents.ids, documents.texts.take(range(len(documents))), documents.attributes)
 
 
 def _read(documents: Iterable[Document]) -> tuple[list[str], list[str], list[Mapping[str, Any]]]:

@@ -8,12 +8,15 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter, validators
 
+from nearword.artifact.artifact import Artifact
+from nearword.artifact.documents import Documents
 from nearword.artifact.locations import store_at
 from nearword.artifact.part import Part
 from nearword.artifact.vectors import DType
 from nearword.builder.attributes import match_attributes
 from nearword.builder.baseline import read_reference
 from nearword.builder.build import build
+from nearword.builder.collecting import build_collection, stored
 from nearword.builder.embeddings import Embeddings
 from nearword.builder.publishing import publish
 from nearword.builder.scratch import clear_remains
@@ -41,7 +44,7 @@ class Destination:
         store.check_writable()  # before hours of training, not after
         clear_remains()
         manifest = publish(store, *make(), promote=not self.no_promote)
-        disk = size(sum(stored.size for stored in manifest.files().values()))
+        disk = size(sum(file.size for file in manifest.files().values()))
         log.info("Built %s: %s words, %d dimensions, %s.", store.name, f"{manifest.words:,}", manifest.dim, disk)
         print(f"{self.output.rstrip('/')}@{manifest.version}")
 
@@ -80,7 +83,11 @@ class Building(Destination):
         if self._target:
             check_alignable(dim, self._target)
 
-    def build(self, read: Callable[[], Embeddings], *, encoding: str = "utf-8") -> None:
+    def build(
+        self, read: Callable[[], Embeddings], *, encoding: str = "utf-8", documents: Documents | None = None
+    ) -> None:
+        """`documents` are those of a collection that is being rebuilt."""
+
         def make() -> tuple[dict[str, Part], dict[str, Any]]:
             target = self._target  # a wrong name should not cost a whole read
             table = list(read_attributes(self.attributes, encoding=encoding)) if self.attributes else None
@@ -95,7 +102,10 @@ class Building(Destination):
                 embeddings = remove_components(embeddings, self.remove_components)
             if target:
                 embeddings = align(embeddings, target)
-            return build(embeddings, dtype=self.dtype), embeddings.origin
+            parts = build(embeddings, dtype=self.dtype)
+            if documents:
+                parts = build_collection(Artifact(parts), stored(documents), method=documents.method, dtype=self.dtype)
+            return parts, embeddings.origin
 
         self.write(make)
 

@@ -11,6 +11,7 @@ from nearword.cli.building import Building
 from nearword.cli.parameters import TextEncoding
 from nearword.formats.pretrained import HUB, read_pretrained
 from nearword.formats.reading import read_vectors
+from nearword.query.model import load
 
 
 def import_model(
@@ -44,8 +45,10 @@ def import_model(
         The column of a Parquet file that holds the vectors.
     """
 
+    model = load(source) if is_url(source) or locate(source)[0].folders() else None
+
     def read() -> Embeddings:
-        if is_url(source) or locate(source)[0].folders():
+        if model is not None:
             embeddings = read_model(source, building.max_words)
         elif source.startswith(HUB) or Path(source).is_dir():
             embeddings = read_pretrained(source, max_words=building.max_words)
@@ -64,4 +67,4 @@ def import_model(
             embeddings.tokenizer = replace(embeddings.tokenizer, language=building.language)
         return embeddings
 
-    building.build(read, encoding=encoding)
+    building.build(read, encoding=encoding, documents=model.artifact.documents if model else None)

@@ -70,6 +70,12 @@ def train(
     learned.tokenizer, learned.origin = tokenizer, _origin(corpus, settings, tokens, base)
     learned.expected_oov_rate = expected_oov_rate(text, min_count, tokenizer, set(base_tokens))
     _describe_words(learned, text, lexicon, base)
+    if base:
+        learned.attributes = base.attributes
+        # The corpus may repeat what `base` learned from, and then looks better covered than new text will be.
+        # By Heaps' law the rate falls about as the vocabulary grows.
+        floor = (base.expected_oov_rate or 0) * len(base.keys) / len(learned.keys)
+        learned.expected_oov_rate = max(learned.expected_oov_rate, floor)
     _add_pieces(learned, settings, lexicon, base)
     return learned
 
