@@ -155,7 +155,7 @@ def test_a_bad_config_is_explained(cli, tmp_path, config, message):
 
 
 def test_continuing_keeps_attributes_and_does_not_trust_a_repeated_corpus(cli, tmp_path):
-    (tmp_path / "text.txt").write_text("".join(f"red fox w{at} w{at}\n" for at in range(30)))
+    (tmp_path / "text.txt").write_text("".join(f"red fox w{at} w{at}\n" for at in range(200)))
     (tmp_path / "facts.csv").write_text("word,wild\nfox,true\n")
     command = "train", tmp_path / "text.txt", "-o", tmp_path / "m", "--epochs", 1
     assert cli(*command, "--method", "word2vec", "--dim", 4, "--attributes", tmp_path / "facts.csv").status == 0
