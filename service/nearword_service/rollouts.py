@@ -5,9 +5,9 @@ import logging
 from functools import partial
 from time import monotonic
 
+from nearword import memory
 from nearword.artifact.store import StoreUnavailableError
 from nearword.errors import ArtifactError, NearwordError, UnknownVersionError
-from nearword_service import memory
 from nearword_service.logs import event
 from nearword_service.metrics import Metrics, Outcome
 from nearword_service.opening import in_background, rest_after

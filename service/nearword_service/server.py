@@ -12,8 +12,8 @@ from typing import Any
 
 import uvicorn
 
+from nearword import memory
 from nearword.progress import log
-from nearword_service import memory
 from nearword_service.admission import Admission
 from nearword_service.app import Application
 from nearword_service.protocol import Connection

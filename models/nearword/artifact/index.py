@@ -14,6 +14,7 @@ from nearword.arrays import Floats, Mask
 from nearword.artifact.locations import cache_folder
 from nearword.artifact.part import Part
 from nearword.artifact.vectors import Vectors, blocks
+from nearword.memory import give_back
 from nearword.progress import log
 
 # FAISS's loops: one query through all its lists, or one list through all its queries.
@@ -103,13 +104,18 @@ def encode(arrays: Mapping[str, NDArray[Any]], vectors: Vectors) -> NDArray[np.u
     index: Any = faiss.IndexIVFPQ(means, dim, means.ntotal, codes, 4, faiss.METRIC_INNER_PRODUCT)
     faiss.copy_array_to_vector(arrays["codebook"].ravel(), index.pq.centroids)
     index.is_trained = True
+    # Lists that grow by doubling would hold half as much again.
+    for number, size in enumerate(np.bincount(arrays["lists"].ravel()).tolist()):
+        index.invlists.resize(number, size)
+        index.invlists.resize(number, 0)
     for block in blocks(len(vectors), 16384):
         rows = block.start + np.flatnonzero(vectors.inverse_norms[block])
         units = pad(vectors.units(rows), dim - vectors.dim)
         for lists in arrays["lists"][rows].T.astype(np.int64, order="C"):
             index.add_core(len(rows), *map(faiss.swig_ptr, (units, rows, lists)))
     packed = faiss.IndexIVFPQFastScan(index)
-    index.reset()
+    index.replace_invlists(None)  # `reset` would keep their room
+    give_back()
     # `serialize_index` would hold the result up to three times over.
     serialised = io.BytesIO()
     faiss.write_index(packed, faiss.PyCallbackIOWriter(serialised.write))

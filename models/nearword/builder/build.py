@@ -21,6 +21,7 @@ from nearword.builder.precomputing import precompute
 from nearword.builder.probes import word_probes
 from nearword.builder.statistics import build_pairs, build_weights
 from nearword.errors import InputError
+from nearword.memory import give_back
 from nearword.progress import log, step
 
 #: In `Scan.cost`'s microseconds. A model that scans faster than this needs no index.
@@ -38,9 +39,11 @@ def build(embeddings: Embeddings, *, dtype: DType = "float32") -> dict[str, Part
     space = Space(parts)
     if needs_index(space):
         parts["index"] = build_index(space, random)
+        give_back()
         artifact = Artifact(parts)
         parts["calibration"] = calibrate(artifact.space, parts["index"], word_probes(artifact, PROBES, random))
         del artifact  # with its copy of the codes
+        give_back()
     if parts["weights"].settings["counts"] == "unordered":
         log.warning(
             "The keys are not in frequency order and have no counts. So `sif` and `idf` weight all words alike, no "

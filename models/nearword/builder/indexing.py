@@ -13,6 +13,7 @@ from nearword.artifact.part import Part
 from nearword.artifact.space import FREQUENT, Space
 from nearword.artifact.vectors import Vectors, blocks, unit
 from nearword.builder import parallel
+from nearword.memory import give_back
 from nearword.progress import step
 from nearword.query.scans import Query, Scan, execute
 
@@ -32,6 +33,7 @@ def build_index(space: Space, random: np.random.Generator) -> Part:
     members = lists[rows].ravel()
     sums, sizes = np.bincount(members, closeness[rows].ravel(), count), np.bincount(members, minlength=count)
     radii = (sums / np.maximum(sizes, 1)).astype(np.float32)
+    give_back()
     with step("Encoding"):
         sample = sample[:4096]
         homes = lists[sample, np.arange(len(sample)) % 2]

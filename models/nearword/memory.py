@@ -1,4 +1,4 @@
-"""Keeping a long-lived process no larger than what it holds."""
+"""Keeping a process no larger than what it holds."""
 
 import ctypes
 import gc
@@ -18,6 +18,7 @@ def settle() -> None:
 
 
 def give_back() -> None:
+    """Return freed memory to the system. The allocator keeps whatever lies between the blocks still in use."""
     gc.collect()  # the tracebacks of failed requests can be cycles that hold their model
     if _LIBC and hasattr(_LIBC, "malloc_trim"):
         _LIBC.malloc_trim(0)
