@@ -1,0 +1,37 @@
+"""Models that earlier releases stored open whole, and answer as they did."""
+
+import json
+import tarfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import nearword
+from nearword.artifact.artifact import KNOWN_PARTS
+from nearword.artifact.manifest import FORMAT
+
+
+@pytest.fixture(scope="module", params=range(1, FORMAT + 1))
+def stored(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("stored")
+    with tarfile.open(Path(__file__).parent / "stored" / f"{request.param}.tar.xz") as archive:
+        archive.extractall(folder, filter="data")
+    return folder
+
+
+@pytest.mark.parametrize("kind", ["ngrams", "pieces", "doc2vec", "items", "collection", "indexed"])
+def test_a_stored_model_answers_as_it_did(stored, kind):
+    model = nearword.load(stored / kind)
+    model.store.verify()
+    for method, fields, expected in json.loads((stored / kind / "answers.json").read_text()):
+        result = getattr(model, method)(**fields)
+        if hasattr(result, "array"):
+            np.testing.assert_allclose(result.array, expected, atol=1e-3)
+        else:
+            assert [each[:2] for each in result] == [(key, pytest.approx(score, abs=1e-4)) for key, score in expected]
+
+
+def test_every_kind_of_part_is_among_them(stored):
+    parts = {part for folder in stored.iterdir() for part in nearword.load(folder).manifest.parts}
+    assert parts >= KNOWN_PARTS | {"index", "calibration", "neighbors", "counts", "state", "baseline"}

@@ -1,0 +1,59 @@
+"""The examples in the README and the docs, run as they are written."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from nearword.cli.app import create_app
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(language):
+    pattern = re.compile(rf"```{language}\n(.*?)```", re.DOTALL)
+    return [block.replace("\\\n", "") for page in PAGES for block in pattern.findall(page.read_text())]
+
+
+def lines(start):
+    found = (
+        re.search(rf"(?:^|\| |uv run )({start} .*)", line) for block in blocks("sh") for line in block.splitlines()
+    )
+    return [match[1] for match in found if match]
+
+
+@pytest.mark.parametrize("line", [line for line in lines("curl") if "localhost:8000" in line and "$" not in line])
+def test_a_request_is_answered(server, line):
+    command = shlex.split(line.replace("localhost:8000", server.base_url.netloc.decode()), comments=True)
+    assert subprocess.run([*command, "--fail", "--silent", "--noproxy", "*"], capture_output=True).returncode == 0
+
+
+@pytest.mark.parametrize("line", [line for line in lines("nearword") if " serve" not in line and "..." not in line])
+def test_a_command_has_the_options_that_it_is_shown_with(line):
+    words = shlex.split(re.split(r" (?:>|\||&&) ", line)[0].rstrip(")"), comments=True)[1:]
+    if "--config" not in words:
+        command, arguments, _ = create_app().parse_args(words, exit_on_error=False, print_error=False)
+        assert (command.__module__.startswith("nearword.cli."), bool(arguments.args)) == (True, True)
+
+
+def test_the_python_examples_run(server):
+    # The one left out needs a cluster and a database.
+    examples = [block for block in blocks("python") if "dask" not in block]
+    program = "\n".join(examples).replace("localhost:8000", server.base_url.netloc.decode())
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, env=os.environ)
+    assert (len(examples) >= 4, done.stderr) == (True, "")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / path if path else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
