@@ -13,6 +13,8 @@ from nearword.artifact.manifest import FILE_NAME, FORMAT, Manifest, StoredArray,
 from nearword.artifact.part import Part
 from nearword.errors import ArtifactError
 
+REMEDY = "Restore this version or promote another."
+
 
 def write_version(folder: Path, parts: Mapping[str, Part], origin: Mapping[str, Any]) -> Manifest:
     """Fill the empty `folder` and sync it."""
@@ -46,8 +48,7 @@ def write_version(folder: Path, parts: Mapping[str, Part], origin: Mapping[str, 
 def map_parts(folder: Path, manifest: Manifest, *, served_only: bool = True) -> dict[str, Part]:
     return {
         name: Part(
-            # A plain array, because every operation on an `np.memmap` costs a microsecond more.
-            {key: np.asarray(np.load(folder / file_name(name, key), mmap_mode="r")) for key in part.arrays},
+            {key: _map_array(folder / file_name(name, key), stored) for key, stored in part.arrays.items()},
             part.settings,
             part.required,
             part.served,
@@ -62,19 +63,18 @@ def check(folder: Path, manifest: Manifest, *, thorough: bool, served_only: bool
 
     Opening must not read gigabytes, so unless `thorough`, only files changed since the manifest are hashed.
     """
-    remedy = "Restore this version or promote another."
     if not manifest.version.endswith(manifest.digest()):
-        raise ArtifactError(f"{folder / FILE_NAME}: changed since it was built. {remedy}")
+        raise ArtifactError(f"{folder / FILE_NAME}: changed since it was built. {REMEDY}")
     sealed = (folder / FILE_NAME).stat().st_mtime_ns
     for name, stored in manifest.files(served_only=served_only).items():
         path = folder / name
         if not path.is_file():
-            raise ArtifactError(f"{path}: missing. {remedy}")
+            raise ArtifactError(f"{path}: missing. {REMEDY}")
         status = path.stat()
         if status.st_size != stored.size:
-            raise ArtifactError(f"{path}: {status.st_size:,} bytes where {stored.size:,} were stored. {remedy}")
+            raise ArtifactError(f"{path}: {status.st_size:,} bytes where {stored.size:,} were stored. {REMEDY}")
         if (thorough or status.st_mtime_ns > sealed) and checksum(path) != stored.sha256:
-            raise ArtifactError(f"{path}: the checksum does not match. {remedy}")
+            raise ArtifactError(f"{path}: the checksum does not match. {REMEDY}")
 
 
 def checksum(path: Path) -> str:
@@ -96,6 +96,19 @@ def sync_folder(folder: Path) -> None:
             os.fsync(descriptor)
         finally:
             os.close(descriptor)
+
+
+def _map_array(path: Path, stored: StoredArray) -> np.ndarray[Any, Any]:
+    try:
+        array = np.lib.format.open_memmap(path, "r")
+    except OSError:
+        raise
+    except Exception as error:  # the header is Python source, and its parser fails in many ways
+        raise ArtifactError(f"{path}: its header is damaged. {REMEDY}") from error
+    if array.offset + array.nbytes != stored.size:
+        raise ArtifactError(f"{path}: its header does not match its size. {REMEDY}")
+    # A plain array, because every operation on an `np.memmap` costs a microsecond more.
+    return np.asarray(array)
 
 
 def _write_array(path: Path, array: np.ndarray[Any, Any]) -> StoredArray:

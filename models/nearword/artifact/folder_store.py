@@ -11,7 +11,7 @@ from typing import Any
 from nearword.artifact import files
 from nearword.artifact.manifest import FILE_NAME, Manifest
 from nearword.artifact.part import Part
-from nearword.artifact.store import Store
+from nearword.artifact.store import LARGEST_SMALL_FILE, Store
 from nearword.errors import InvalidRequestError, NearwordError
 
 _SCRATCH = ".partial-"
@@ -25,10 +25,14 @@ class FolderStore(Store):
 
     def read(self, name: str) -> bytes | None:
         path = self.folder / name
-        return path.read_bytes() if path.is_file() else None
+        if not path.is_file():
+            return None
+        with path.open("rb") as file:
+            return self._small(name, file.read(min(path.stat().st_size, LARGEST_SMALL_FILE) + 1))
 
     def replace(self, name: str, data: bytes) -> None:
         draft = self.folder / f".{name}.new"
+        draft.unlink(missing_ok=True)  # in a folder from elsewhere, it could be a link to any file
         files.write_synced(draft, data)
         draft.replace(self.folder / name)
         files.sync_folder(self.folder)

@@ -4,7 +4,7 @@ import hashlib
 from typing import Annotated, Any
 
 import orjson
-from pydantic import BaseModel, ConfigDict, StringConstraints, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from nearword.errors import ArtifactError
 
@@ -36,7 +36,7 @@ class Manifest(BaseModel):
     format: int
     version: Annotated[str, StringConstraints(pattern=f"^{VERSION_PATTERN}$")]
     #: Seconds since the epoch.
-    created: float
+    created: Annotated[float, Field(ge=0, lt=1e11)]
     words: int
     dim: int
     dtype: str
@@ -54,8 +54,11 @@ class Manifest(BaseModel):
                     f"{where}: the model is in format {found}, and this release reads format {FORMAT}. "
                     "Upgrade Nearword."
                 )
-            return cls.model_validate(fields)
-        except (orjson.JSONDecodeError, ValidationError) as error:
+            manifest = cls.model_validate(fields)
+            # JSON can be read deeper than it can be written, and `info` puts a manifest inside its own answer.
+            orjson.dumps([[[[manifest.model_dump(mode="json")]]]])
+            return manifest
+        except (ValueError, orjson.JSONEncodeError) as error:
             raise ArtifactError(damaged) from error
 
     def digest(self) -> str:

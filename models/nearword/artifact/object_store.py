@@ -21,10 +21,8 @@ from nearword.artifact.version_cache import VersionCache
 from nearword.errors import ArtifactError, InvalidRequestError
 from nearword.progress import step
 
-_LARGEST_SMALL_FILE = 16 << 20
 #: An upload with no manifest that has been still for this long is taken to be dead.
 ABANDONED = timedelta(days=1)
-_REMEDY = "Restore this version or promote another."
 
 
 class ObjectStore(Store):
@@ -39,9 +37,7 @@ class ObjectStore(Store):
         data = b""
         try:
             for chunk in self._remote.chunks(name):
-                data += chunk
-                if len(data) > _LARGEST_SMALL_FILE:
-                    raise ArtifactError(f"{self.location}/{name}: too large to be a model's. Check the address.")
+                data = self._small(name, data + chunk)
         except FileNotFoundError:
             return None
         return data
@@ -125,14 +121,14 @@ class ObjectStore(Store):
                     break
                 yield chunk
         except FileNotFoundError:
-            raise ArtifactError(f"{where}: missing. {_REMEDY}") from None
+            raise ArtifactError(f"{where}: missing. {files.REMEDY}") from None
         if digest.hexdigest() != stored.sha256:
-            raise ArtifactError(f"{where}: the checksum does not match. {_REMEDY}")
+            raise ArtifactError(f"{where}: the checksum does not match. {files.REMEDY}")
 
     def _check_digest(self, manifest: Manifest) -> None:
         if not manifest.version.endswith(manifest.digest()):
             raise ArtifactError(
-                f"{self.location}/{manifest.version}/{FILE_NAME}: changed since it was built. {_REMEDY}"
+                f"{self.location}/{manifest.version}/{FILE_NAME}: changed since it was built. {files.REMEDY}"
             )
 
     def _uploads(self) -> list[str]:

@@ -12,6 +12,9 @@ from nearword.artifact.manifest import FILE_NAME, VERSION_PATTERN, Manifest
 from nearword.artifact.part import Part
 from nearword.errors import ArtifactError, NearwordError, UnknownModelError, UnknownVersionError
 
+#: The most that `Store.read` takes. A manifest is a few kilobytes.
+LARGEST_SMALL_FILE = 16 << 20
+
 
 class StoreUnavailableError(NearwordError):
     """An object store that cannot be reached, or that refuses. The model in it may well be sound."""
@@ -112,6 +115,11 @@ class Store(ABC):
             for version in doomed:
                 self.delete(version)
         return doomed
+
+    def _small(self, name: str, data: bytes) -> bytes:
+        if len(data) > LARGEST_SMALL_FILE:
+            raise ArtifactError(f"{self.location}/{name}: too large to be a model's. Check the address.")
+        return data
 
     def _current(self) -> str:
         if version := self.pointer():

@@ -7,6 +7,7 @@ from typing import Any
 
 import orjson
 
+from nearword.corpus.table import too_deep
 from nearword.progress import log
 
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"))
@@ -105,6 +106,6 @@ def _truth(cell: str) -> bool | None:
 
 def _list(cell: str) -> Any:
     try:
-        return orjson.loads(cell) if cell.startswith("[") else None
+        return value if cell.startswith("[") and not too_deep([value := orjson.loads(cell)]) else None
     except orjson.JSONDecodeError:
         return None

@@ -66,14 +66,14 @@ class Delimited(Table):
         for place, row in self._rows:
             if row == header or not (row and (row[0].strip() or "".join(row).strip())):
                 continue
-            if len(row) != width or named != width:
+            if len(row) != named:
                 if len(row) < named or "".join(row[named:]).strip():
                     raise self.error(
                         f"{len(row)} cells under {named} column names: complete or remove the row, "
                         f"and put quotes around text that holds {self._delimiter!r} or a line break",
                         place,
                     )
-                row = (row + [""] * width)[:width]
+                row = row[:named]
             yield place, row
 
     def _quoted_rows(self, lines: Iterator[str], before: int) -> Iterator[_Row]:

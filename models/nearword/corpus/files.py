@@ -1,19 +1,16 @@
 """Finding a corpus's files and opening them, whatever they are packed in."""
 
-import bz2
-import gzip
 import io
-import lzma
 import shutil
 import sys
 import tempfile
-import zipfile
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path, PurePath
-from typing import IO, Any, NamedTuple, TypeVar
+from typing import IO, NamedTuple, TypeVar
 
+from nearword.corpus.packing import DAMAGE, PAPERWORK, ZIP, Unpacker, is_office_document, starts_with
 from nearword.errors import InputError, InvalidRequestError
 from nearword.progress import log
 
@@ -28,8 +25,10 @@ TABLE_SUFFIXES = {
 }
 _PACKED_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 _SPARK_MARKERS = ("_SUCCESS", "_metadata", "_common_metadata", "_committed_", "_started_")
-_PAPERWORK = ("readme", "license", "licence", "copying", "notice")
 _ITEMS_PER_REPORT = 256
+# Whole corpora come as one line: text8 is 100 MB, and fastText's fil9 is 713 MB.
+_LONGEST_LINE = 1 << 30
+_PIECE = 1 << 20
 
 
 class Member(NamedTuple):
@@ -41,7 +40,7 @@ class Member(NamedTuple):
     stream: IO[bytes]
 
     def starts_with(self, magic: bytes | tuple[bytes, ...]) -> bool:
-        return bool(self.stream.peek(16).startswith(magic))  # type: ignore[attr-defined]
+        return starts_with(self.stream, magic)
 
 
 def check_encoding(encoding: str) -> None:
@@ -85,8 +84,7 @@ def read_file(
                     if size and number % _ITEMS_PER_REPORT == 0 and (position := stored.tell()) > reported:
                         advance(position - reported)
                         reported = position
-    # zipfile raises RuntimeError for a password.
-    except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, RuntimeError) as error:
+    except DAMAGE as error:
         cause = " ".join(str(error).split())
         raise InputError(f"cannot read {label} ({cause}): check that it is whole and readable") from error
     advance((size or 0) - reported)
@@ -97,7 +95,10 @@ def decode(member: Member, encoding: str) -> Iterator[str]:
     remedy = "convert it to plain text, or name its encoding with --encoding"
     text, number = io.TextIOWrapper(member.stream, encoding=encoding), 0
     try:
-        for line in text:
+        pieces = iter(partial(text.readline, _PIECE), "")
+        for line in pieces:
+            if len(line) == _PIECE and "\0" not in line:
+                line = _whole_line(line, pieces, f"{member.label}, line {number + 1}")
             number += 1
             # Archives and UTF-16 can pass for UTF-8, and would train as nonsense.
             if "\0" in line:
@@ -113,6 +114,16 @@ def decode(member: Member, encoding: str) -> Iterator[str]:
         # The wrapper would close the stream, and standard input is not ours to close.
         if not text.closed:
             text.detach()
+
+
+def _whole_line(piece: str, pieces: Iterator[str], place: str) -> str:
+    # As UTF-8, so that the limit is on memory, whatever the script.
+    line = bytearray(piece.encode())
+    while not piece.endswith("\n") and (piece := next(pieces, "")):
+        line += piece.encode()
+        if len(line) > _LONGEST_LINE:
+            raise InputError(f"{place}: longer than {_LONGEST_LINE >> 30} GiB: break it into lines, as fold -s does")
+    return line.decode()
 
 
 @contextmanager
@@ -138,63 +149,28 @@ def _open(path: Path) -> Iterator[IO[bytes]]:
 
 
 def _suffix(path: PurePath) -> str:
-    return (_suffix(path.with_suffix("")) if path.suffix.lower() in _PACKED_SUFFIXES else path.suffix).lower()
+    return next((end for end in map(str.lower, reversed(path.suffixes)) if end not in _PACKED_SUFFIXES), "")
 
 
 def _data_files(names: Iterable[PurePath], holder: str) -> list[PurePath]:
     names = [name for name in names if not any(part.startswith((".", *_SPARK_MARKERS)) for part in name.parts)]
     tables = [name for name in names if _suffix(name) in TABLE_SUFFIXES]
     others = [name for name in names if _suffix(name) not in TABLE_SUFFIXES]
-    if tables and others and all(name.name.lower().startswith(_PAPERWORK) for name in others):
+    if tables and others and all(name.name.lower().startswith(PAPERWORK) for name in others):
         log.warning(f"{holder}: reading the tables, and not {', '.join(map(str, others[:5]))}")
         return tables
     return names
 
 
-def _unzstd(stream: IO[bytes]) -> IO[bytes]:
-    import pyarrow
-
-    return io.BufferedReader(pyarrow.CompressedInputStream(_Lent(stream), "zstd"))
-
-
-class _Lent(io.RawIOBase):
-    """A stream for Arrow, which closes whatever it is given."""
-
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
-
-    def read(self, size: int = -1) -> bytes:
-        return self._stream.read(size)
-
-    def readable(self) -> bool:
-        return True
-
-
-_DECOMPRESSORS: dict[bytes | tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
-    b"\xfd7zXZ\0": lzma.open,
-    b"\x28\xb5\x2f\xfd": _unzstd,
-}
-
-
 def _unpack(member: Member) -> Iterator[Member]:
-    if not member.starts_with(b"PK\3\4"):
-        yield from _decompress(member)
+    unpacker = Unpacker(member.label)
+    if not member.starts_with(ZIP):
+        yield member._replace(stream=unpacker.decompress(member.stream))
         return
-    with rewindable(member.stream) as file, zipfile.ZipFile(file) as archive:
-        entries = {PurePath(entry.filename): entry for entry in archive.infolist() if not entry.is_dir()}
-        if entries.keys() & {PurePath("[Content_Types].xml"), PurePath("mimetype")}:
+    with rewindable(member.stream) as file, unpacker.open_zip(file) as archive:
+        if is_office_document(archive):
             raise InputError(f"{member.label} is a spreadsheet or office document: save it as CSV or plain text")
+        entries = {PurePath(entry.filename): entry for entry in archive.infolist() if entry.filename[-1:] != "/"}
         for name in _data_files(entries, member.label):
-            with archive.open(entries[name]) as stream:
-                yield from _decompress(Member(f"{name} in {member.label}", _suffix(name), stream))
-
-
-def _decompress(member: Member) -> Iterator[Member]:
-    for magic, decompress in _DECOMPRESSORS.items():
-        if member.starts_with(magic):
-            with decompress(member.stream) as stream:
-                yield member._replace(stream=stream)
-            return
-    yield member
+            stream = unpacker.decompress(unpacker.open_entry(archive, entries[name]))
+            yield Member(f"{name} in {member.label}", _suffix(name), stream)

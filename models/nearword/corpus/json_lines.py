@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from nearword.corpus.cells import spells_numbers
-from nearword.corpus.table import Batch, Table, batched
+from nearword.corpus.table import DEEPEST, Batch, Table, batched, too_deep
 from nearword.progress import log
 
 _Record = tuple[int, dict[str, Any]]
@@ -30,6 +30,9 @@ class JsonLines(Table):
         keys = [(name, self.find(name) or name) for name in fields or ()]
         for number, batch in enumerate(self._batches):
             places, rows = zip(*batch, strict=True)
+            if too_deep(chain.from_iterable(map(dict.values, rows))):
+                place = next(place for place, row in batch if too_deep(row.values()))
+                raise self.error(f"lists or objects nested over {DEEPEST} deep: flatten or remove the row", place)
             unseen = {name for name in unseen if not any(name in row for row in rows)}
             if fields is None:
                 found = [{k: v for k, v in row.items() if v is not None and k not in verbatim} for row in rows]
@@ -68,6 +71,6 @@ class JsonLines(Table):
             value = json.loads(line.strip(), parse_constant=lambda _: None)
             return orjson.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
         except (ValueError, RecursionError) as error:
-            cause = error.msg if isinstance(error, json.JSONDecodeError) else "out of range"
+            cause = error.msg if isinstance(error, json.JSONDecodeError) else "nested too deeply, or out of range"
             remedy = "put one whole object on each line, as jq -c . does, or jq -c '.[]' for a list"
             raise self.error(f"{line.strip()[:40]!r} is not JSON ({cause}): {remedy}", number) from None

@@ -7,8 +7,8 @@ from typing import IO, Any
 
 import orjson
 import pyarrow as pa
-import pyarrow.parquet as pq
 
+from nearword.corpus.parquet_batches import DAMAGE, ParquetBatches
 from nearword.corpus.table import BATCH_ROWS, Batch, Table, records
 
 
@@ -18,15 +18,14 @@ class Parquet(Table):
     def __init__(self, label: str, file: IO[bytes]) -> None:
         super().__init__(label, [])
         with self._reporting():
-            # Unbuffered, a whole row group is read at once, and that can be the whole file.
-            self._file = pq.ParquetFile(file, buffer_size=1 << 20, pre_buffer=False)
-            self.columns = [name for name in self._file.schema_arrow.names if not name.startswith("__index_level_")]
+            self._file = ParquetBatches(label, file)
+            self.columns = [name for name in self._file.schema.names if not name.startswith("__index_level_")]
 
     def batches(self, verbatim: Sequence[str], fields: Sequence[str] | None = ()) -> Iterator[Batch]:
         sources = self.field_columns(verbatim, fields)
         names, start = list(dict.fromkeys([*verbatim, *sources.values()])), 1
         with self._reporting():
-            for batch in self._file.iter_batches(BATCH_ROWS, columns=names, use_threads=False):
+            for batch in self._file.read(names, BATCH_ROWS):
                 values = {name: self._json_values(name, batch[name]) for name in names}
                 found = records({name: values[column] for name, column in sources.items()}, len(batch))
                 yield Batch(range(start, start + len(batch)), [values[name] for name in verbatim], found)
@@ -52,7 +51,7 @@ class Parquet(Table):
     def _reporting(self) -> Iterator[None]:
         try:
             yield
-        except pa.ArrowException as error:
+        except DAMAGE as error:
             cause = " ".join(str(error).split())
             raise self.error(f"not a whole Parquet file ({cause}): copy or export it again") from error
 

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
 from nearword.errors import InputError
@@ -11,6 +11,9 @@ T = TypeVar("T")
 
 #: Rows are handled a column at a time, this many together. The first batch also shows what a table is like.
 BATCH_ROWS = 1024
+#: How many lists and objects a value may be inside. JSON's writers give up at a few hundred.
+DEEPEST = 64
+_MOST_FIELDS = 4096
 _COLUMNS_LISTED = 30
 
 
@@ -54,6 +57,8 @@ class Table(ABC):
     def field_columns(self, verbatim: Sequence[str], fields: Sequence[str] | None) -> dict[str, str]:
         """The column that each field comes from."""
         names = [name for name in self.columns if name and name not in verbatim] if fields is None else fields
+        if len(names) > _MOST_FIELDS:
+            raise self.error(f"{len(names):,} columns, where {_MOST_FIELDS:,} can be attributes: remove the others")
         return {name: self.require(name, "--fields") for name in names}
 
     def lacks(self, problem: str, option: str) -> InputError:
@@ -92,6 +97,18 @@ class Table(ABC):
 
 def simplified(name: str) -> str:
     return "".join(name.casefold().replace("-", " ").replace("_", " ").split()) or name
+
+
+def too_deep(values: Iterable[Any]) -> bool:
+    """Whether any of the JSON `values` nests more than `DEEPEST` lists and objects."""
+    for _ in range(DEEPEST + 1):
+        level = list(values)
+        if {list, dict}.isdisjoint(map(type, level)):
+            return False
+        values = chain.from_iterable(
+            value.values() if type(value) is dict else value for value in level if type(value) in (list, dict)
+        )
+    return True
 
 
 def batched(items: Iterable[T]) -> Iterator[list[T]]:

@@ -18,6 +18,8 @@ MAGIC = struct.pack("<i", 793712314)
 
 _NEWEST_VERSION = 12
 _SUPERVISED = 3
+# The usual is 6. Without a limit, a long word's n-grams grow as the square of its length.
+_LONGEST_NGRAM = 64
 _END_OF_SENTENCE = b"</s>"
 _SETTINGS = struct.Struct("<4x i i 24x 4i 12x")  # version, dim, model, buckets, minn, maxn
 _DICTIONARY = struct.Struct("<3i 8x q")  # entries, words, labels, pruned buckets
@@ -35,6 +37,8 @@ def read(source: Source) -> Embeddings:
     entries, words, labels, pruned = _unpack(source, _DICTIONARY)
     if not 0 < dim <= MOST_DIMENSIONS or min(buckets, words, labels, min_n, max_n) < 0 or entries != words + labels:
         raise _damaged(source, "its settings are impossible")
+    if max_n > _LONGEST_NGRAM:
+        raise source.error(f"has n-grams of {max_n:,} characters, over {_LONGEST_NGRAM}; import its .vec file")
 
     kept = min(words, source.options.max_words or words)
     names, counts = _read_dictionary(source, entries, kept)
@@ -52,6 +56,7 @@ def read(source: Source) -> Embeddings:
             _read_exactly(source, block.stop - block.start)
         subwords = NgramTable(_read_rows(source, buckets, dim), max(min_n, 1), max_n)
         _average_with_ngrams(vectors, names, subwords)
+        _check_finite(source, vectors)
 
     keys = Keys(source, source.options.encoding)
     rows = keys.add(keys.decode(names))
@@ -59,7 +64,7 @@ def read(source: Source) -> Embeddings:
         keys.finish(),
         vectors[rows],
         {"format": "fasttext-binary"},
-        counts=np.array(counts, np.int64)[rows],
+        counts=np.array(counts, np.int64).clip(0)[rows],
         subwords=subwords,
     )
 
@@ -75,8 +80,8 @@ def _read_dictionary(source: Source, entries: int, kept: int) -> tuple[list[byte
             if not (block := source.read()):
                 raise source.truncated(f"the dictionary ends at word {entry + 1:,} of {entries:,}")
             data, start = data[start:] + block, 0
-        if end == start:
-            raise _damaged(source, f"word {entry + 1:,} is empty")
+        if not start < end <= start + LONGEST_KEY:
+            raise _damaged(source, f"word {entry + 1:,} has {end - start:,} bytes")
         if entry < kept:
             names.append(data[start:end])
             counts.append(_ENTRY.unpack_from(data, end)[0])
@@ -89,10 +94,14 @@ def _read_rows(source: Source, count: int, dim: int) -> Floats:
     table = Table(dim)
     for block in blocks(count, BLOCK // (4 * dim)):
         rows = np.frombuffer(_read_exactly(source, 4 * dim * (block.stop - block.start)), "<f4").reshape(-1, dim)
-        if first_not_finite(rows) is not None:
-            raise source.error("holds values that are not finite; train it again with a lower learning rate")
+        _check_finite(source, rows)
         table.append(rows)
     return table.finish()
+
+
+def _check_finite(source: Source, rows: Floats) -> None:
+    if first_not_finite(rows) is not None:
+        raise source.error("holds values that are not finite; train it again with a lower learning rate")
 
 
 def _average_with_ngrams(vectors: Floats, words: list[bytes], ngrams: NgramTable) -> None:
@@ -108,7 +117,8 @@ def _average_with_ngrams(vectors: Floats, words: list[bytes], ngrams: NgramTable
             owners, rows = owners[others], rows[others]
         # A sparse product sums the buckets without first gathering a copy of each.
         membership = csr_array((np.ones(len(rows), np.float32), (owners, rows)), shape=(len(batch), buckets))
-        vectors[block] += membership @ ngrams.table
+        with np.errstate(over="ignore", invalid="ignore"):
+            vectors[block] += membership @ ngrams.table
         vectors[block] /= (1 + np.bincount(owners, minlength=len(batch))).astype(np.float32)[:, None]
 
 

@@ -1,6 +1,7 @@
 """Tables of bare numbers, whose keys are in a word list: NumPy's `.npy`, and text."""
 
-from tokenize import TokenError
+import io
+import warnings
 
 import numpy as np
 from numpy.lib import format as npy
@@ -20,11 +21,15 @@ def read_npy(source: Source) -> Embeddings:
             "is a NumPy array, which has no keys; name its word list with --words, "
             "or if gensim saved it, import the file beside it without .npy"
         )
+    # From the head alone, because numpy would first read as long a header as the file claims.
+    head = io.BytesIO(source.head)
     try:
-        read_header = npy.read_array_header_1_0 if npy.read_magic(source) == (1, 0) else npy.read_array_header_2_0
-        shape, by_column, dtype = read_header(source)
-    except (ValueError, SyntaxError, TokenError) as error:
+        with warnings.catch_warnings(action="ignore"):
+            read_header = npy.read_array_header_1_0 if npy.read_magic(head) == (1, 0) else npy.read_array_header_2_0
+            shape, by_column, dtype = read_header(head)
+    except Exception as error:  # the header is Python source, and its parser fails in many ways
         raise source.error("has a damaged NumPy header; save it again") from error
+    source.read(head.tell())
     if dtype.kind not in "fiu" or len(shape) != 2 or shape[0] < 1 or not 0 < shape[1] <= MOST_DIMENSIONS:
         raise source.error(
             f"holds {dtype.name} values of shape {shape}; save a table of numbers with a row for each key"
@@ -51,6 +56,10 @@ def read_text(source: Source) -> Embeddings:
             spaced = b", " not in text and len(text.split(None, 1)) > 1
             if not (cells := text.replace(b",", b".").split() if spaced else text.split(b",") if text else []):
                 continue
+            if len(cells) > MOST_DIMENSIONS:
+                raise source.error(
+                    f"has over {MOST_DIMENSIONS:,} values; put one vector on each line", f"line {number}"
+                )
             table = table or Table(len(cells))
             try:
                 table.append(as_float32(np.array(cells, np.float64).reshape(1, table.dim)))

@@ -19,11 +19,9 @@ class Lines:
 
 
 def read_lines(source: Source) -> Iterator[Lines]:
-    blocks = _utf8_blocks(source)
+    blocks = utf8_blocks(source)
     data = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
-    # A spreadsheet's "Macintosh CSV" ends its lines with a carriage return alone.
-    newline = b"\r" if b"\r" in data and b"\n" not in data else b"\n"
-    first = 1
+    newline, first = newline_of(data), 1
     for following in blocks:
         *lines, rest = data.split(newline)
         if len(rest) > _LONGEST_LINE:
@@ -37,7 +35,12 @@ def read_lines(source: Source) -> Iterator[Lines]:
     yield Lines(first, data.split(newline), final=True)
 
 
-def _utf8_blocks(source: Source) -> Iterator[bytes]:
+def newline_of(text: bytes) -> bytes:
+    # A spreadsheet's "Macintosh CSV" ends its lines with a carriage return alone.
+    return b"\r" if b"\r" in text and b"\n" not in text else b"\n"
+
+
+def utf8_blocks(source: Source) -> Iterator[bytes]:
     encoding = source.options.encoding
     blocks = iter(lambda: source.read(BLOCK), b"")
     if codecs.lookup(encoding).name in ("utf-8", "utf-8-sig"):

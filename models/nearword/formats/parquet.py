@@ -11,6 +11,7 @@ from pyarrow import types
 
 from nearword.arrays import Floats
 from nearword.builder.embeddings import Embeddings
+from nearword.corpus.parquet_batches import DAMAGE, ParquetBatches
 from nearword.formats.columns import COUNT_NAMES, KEY_NAMES, STRAY_NAMES
 from nearword.formats.keys import Keys, quote
 from nearword.formats.source import Source
@@ -24,9 +25,9 @@ def read(source: Source) -> Embeddings:
     if source.size is None:
         raise source.error("is a Parquet file, which cannot be read from an archive or a pipe; unpack it first")
     try:
-        with pyarrow.parquet.ParquetFile(source.path, pre_buffer=False, buffer_size=1 << 20) as file:
-            embeddings = _read(source, file)
-    except (pyarrow.ArrowException, OSError) as error:
+        with source.path.open("rb") as file:
+            embeddings = _read(source, ParquetBatches(str(source.path), file))
+    except DAMAGE as error:
         raise source.error(f"is damaged or truncated ({error}); download or export it again") from error
     if (counts := embeddings.counts) is not None and (np.diff(counts) > 0).any():
         rows = np.argsort(-counts, kind="stable")[: source.options.max_words]
@@ -53,9 +54,9 @@ def _arrow_table(block: Block) -> Any:
     return pyarrow.table({"word": pyarrow.array(block.keys, pyarrow.string()), "vector": vectors} | counts)
 
 
-def _read(source: Source, file: Any) -> Embeddings:
-    fields = {field.name: field.type for field in file.schema_arrow}
-    if len(fields) < len(file.schema_arrow):
+def _read(source: Source, file: ParquetBatches) -> Embeddings:
+    fields = {field.name: field.type for field in file.schema}
+    if len(fields) < len(file.schema):
         raise source.error("has two columns of one name; rename one")
     key = _key_column(source, fields)
     others = {name: kind for name, kind in fields.items() if name != key}
@@ -67,7 +68,7 @@ def _read(source: Source, file: Any) -> Embeddings:
         source.notice(f"took the keys from {quote(key)} and left out the column(s) {_listing(unused)}")
 
     keys, table, counts, found = Keys(source), None, [], 0
-    for batch in file.iter_batches(4096, columns=[key, *values, *filter(None, [count])]):
+    for batch in file.read([key, *values, *filter(None, [count])], 4096):
         names = keys.decode(
             batch[key].cast(pyarrow.large_string()).cast(pyarrow.large_binary()).fill_null(b"").to_pylist()
         )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 
+import numpy as np
 import orjson
 
 from nearword.arrays import Floats
@@ -98,7 +99,8 @@ def _table(source: str, find: _Find) -> Floats:
         weights = as_float32(tensors.read("weights"))
         if weights.shape != (len(table),):
             raise InputError(f"{source}: has {weights.size:,} weights for {len(table):,} pieces; save the model again")
-        table = table * weights[:, None]
+        with np.errstate(over="ignore", invalid="ignore"):
+            table = table * weights[:, None]
     if (bad := first_not_finite(table)) is not None:
         raise InputError(f"{source}: row {bad + 1} of {name} is not a finite float32; download it again")
     return table

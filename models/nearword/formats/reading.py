@@ -27,7 +27,7 @@ _REFUSALS = {
     ),
     rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:': "is JSON; export the vectors as CSV or word2vec text",
     rb"(?s).{257}ustar[\0 ]": "is a tar archive; unpack it and import the vector file in it",
-    rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "is packed with 7-Zip, RAR or Zstandard; unpack it first",
+    rb"7z\xbc\xaf|Rar!\x1a": "is packed with 7-Zip or RAR; unpack it first",
     rb'(?s).{4}\0{4}\{\s*"': "is a safetensors file; import its folder, which must also hold tokenizer.json",
 }
 

@@ -14,6 +14,7 @@ from nearword.formats.table import MOST_DIMENSIONS
 _SAMPLE = 40
 _LONGEST_PREAMBLE = 12
 _SEPARATORS = (SPACE, TAB, b";", b"|", b",")  # a tie goes to the earlier, so `a 0,5` has a decimal comma
+_BLANK = b" \t\n\v\f\r,;|"
 _KEY_COLUMNS = frozenset(map(str.encode, KEY_NAMES))
 _MISSING = (b"", b"NA", b"N/A", b"#N/A", b"NULL", b"null", b"None")
 
@@ -47,7 +48,7 @@ class _Line:
 
 
 def sniff(source: Source, lines: list[bytes]) -> Sniffed:
-    sample = list(islice(((number, line) for number, line in enumerate(lines, 1) if line.strip(b" \t\r,;")), _SAMPLE))
+    sample = list(islice(((number, line) for number, line in enumerate(lines, 1) if line.strip(_BLANK)), _SAMPLE))
     if not sample:
         raise source.error("holds no vectors; check the download or the export")
     separator, rows = _cut(sample)

@@ -1,18 +1,15 @@
 """A vector file as one forward stream of bytes, whatever it is packed in."""
 
-import bz2
-import gzip
 import io
-import lzma
 import os
 import zipfile
-import zlib
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO
 
+from nearword.corpus.packing import DAMAGE, PAPERWORK, ZIP, Unpacker, is_office_document, starts_with
 from nearword.errors import InputError
 from nearword.progress import log, step
 
@@ -20,14 +17,7 @@ from nearword.progress import log, step
 BLOCK = 1 << 20
 
 _HEAD = 1 << 16
-_DECOMPRESSORS: dict[bytes | tuple[bytes, ...], Callable[[IO[bytes]], Any]] = {
-    b"\x1f\x8b": gzip.open,
-    tuple(b"BZh%d1AY&SY" % level for level in range(1, 10)): bz2.open,
-    b"\xfd7zXZ\0": lzma.open,
-}
-# Real vectors shrink to a third or so. Small files are exempt: they cannot do harm.
-_BOMB_RATIO, _BOMB_BYTES = 200, 8 << 20
-_PAPERWORK = ("readme", "license", "licence", "copying", "notice", "meta.json", ".")
+_PAPERWORK = (*PAPERWORK, "meta.json", ".")
 
 
 @dataclass(frozen=True)
@@ -57,17 +47,15 @@ class Source:
         self._file = self._stream = file
         #: How much of `stored_size` has been read.
         self.consumed = 0
-        self._unpacked = self._start = 0
+        self._start = 0
+        self._unpacker = Unpacker(str(path))
 
         with self._reporting():
-            if _starts_with(file, (b"PK\3\4", b"PK\5\6")):
-                self._stream = stack.enter_context(self._open_member(stack.enter_context(zipfile.ZipFile(file))))
+            if starts_with(file, ZIP):
+                self._stream = self._open_member(stack.enter_context(self._unpacker.open_zip(file)))
             elif options.member is not None:
                 raise self.error("is not a zip; leave out --member")
-            for magic, decompress in _DECOMPRESSORS.items():
-                if _starts_with(self._stream, magic):
-                    self._stream = stack.enter_context(decompress(self._stream))
-                    break
+            self._stream = self._unpacker.decompress(self._stream)
             #: The first bytes, for telling the format. `read` gives them again.
             self.head = self._stream.read(_HEAD)
         self._unread = io.BytesIO(self.head)
@@ -83,21 +71,14 @@ class Source:
         data = self._unread.read(size)
         with self._reporting():
             data += self._stream.read(size - len(data))
-        self._unpacked += len(data)
         if self._file.seekable():
             consumed = min(self._file.tell() - self._start, self.stored_size)
             self.advance(consumed - self.consumed)
             self.consumed = consumed
-            if self._unpacked > max(_BOMB_BYTES, _BOMB_RATIO * consumed):
-                raise self.error(
-                    f"unpacks to over {_BOMB_RATIO} times its size, like a compression bomb; "
-                    "if it does hold vectors, unpack it first"
-                )
         return data
 
     def unread(self, data: bytes) -> None:
         """Give back the end of what was last read."""
-        self._unpacked -= len(data)
         self._unread = io.BytesIO(data + self._unread.read())
 
     def error(self, problem: str, place: str | None = None) -> InputError:
@@ -115,7 +96,7 @@ class Source:
 
     def _open_member(self, archive: zipfile.ZipFile) -> IO[bytes]:
         files = [name for name in archive.namelist() if not name.endswith("/")]
-        if "[Content_Types].xml" in files or "mimetype" in files:
+        if is_office_document(archive):
             raise self.error("is a spreadsheet or office document; save it as CSV")
         models = [name for name in files if not PurePosixPath(name).name.lower().startswith(_PAPERWORK)]
         listing = ", ".join(models[:20]) + (", ..." if len(models) > 20 else "")
@@ -131,7 +112,7 @@ class Source:
         entry = archive.getinfo(models[0])
         self.member, self.stored_size, self._start = entry.filename, entry.compress_size, entry.header_offset
         try:
-            return archive.open(entry.filename)
+            return self._unpacker.open_entry(archive, entry)
         except RuntimeError as error:  # a password, or a method that zipfile lacks
             raise self.error(f"cannot be opened ({error}); unpack it first") from error
 
@@ -141,7 +122,7 @@ class Source:
             yield
         except EOFError as error:
             raise self.truncated("the compressed data ends early") from error
-        except (OSError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, NotImplementedError, UnicodeError) as error:
+        except DAMAGE as error:
             raise self.error(f"is damaged or truncated ({error}); download or copy it again") from error
 
 
@@ -158,7 +139,3 @@ def open_source(path: Path, options: Options) -> Iterator[Source]:
         with step(f"Reading {source.name}", None if options.max_words else source.stored_size) as source.advance:
             yield source
             source.advance(source.stored_size - source.consumed)
-
-
-def _starts_with(stream: Any, magic: bytes | tuple[bytes, ...]) -> bool:
-    return bool(stream.peek(16).startswith(magic))

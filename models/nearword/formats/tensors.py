@@ -1,6 +1,7 @@
 """The arrays of a safetensors file. They are mapped here because the library's numpy side cannot read bfloat16."""
 
 import math
+from operator import index
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ class Tensors:
             if entry["dtype"] not in _DTYPES:
                 raise InputError(f"{self._path}: {name} holds {entry['dtype']} values; import the unquantised model")
             dtype, (start, stop) = np.dtype(_DTYPES[entry["dtype"]]), entry["data_offsets"]
-            if stop - start != math.prod(entry["shape"]) * dtype.itemsize:
+            if not 0 <= start < stop or stop - start != math.prod(map(index, entry["shape"])) * dtype.itemsize:
                 raise self._damaged()
             array = np.asarray(np.memmap(self._path, dtype, "r", self._start + start, tuple(entry["shape"])))
         except InputError:

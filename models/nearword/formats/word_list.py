@@ -1,5 +1,6 @@
 """The keys of a table that has none: one to a line in the rows' order, or as JSON."""
 
+import codecs
 import re
 from dataclasses import replace
 from itertools import pairwise
@@ -11,10 +12,11 @@ from nearword.arrays import Floats, Integers
 from nearword.builder.embeddings import Embeddings
 from nearword.formats.keys import LONGEST_KEY, Keys, quote
 from nearword.formats.layout import unquote
-from nearword.formats.lines import read_lines
+from nearword.formats.lines import newline_of, utf8_blocks
 from nearword.formats.source import Source, open_source
 from nearword.formats.table import first_not_finite
 
+_SPARE_BYTES, _BYTES_PER_KEY = 4 << 20, 1 << 10
 _JSON = re.compile(rb'\s*(?:\[\s*(?:"(?:[^"\\\n]|\\.)*+"|\d+)\s*[,\]]|\{\s*"(?:[^"\\\n]|\\.)*+"\s*:)')
 _KEY_THEN_NUMBER = re.compile(rb"(.*?[^ \t,;])[ \t,;]+(\d{1,18})")
 _NUMBER_THEN_KEY = re.compile(rb'"?(\d{1,18})"?[ \t,;]+[^ \t,;]')
@@ -24,10 +26,11 @@ def with_words(table: Source, vectors: Floats, format: str) -> Embeddings:
     """`vectors`, which came from `table`, under the keys in its `words` option."""
     assert table.options.words is not None
     with open_source(table.options.words, replace(table.options, member=None)) as source:
-        lines = [line.strip(b" \t\r") for batch in read_lines(source) for line in batch.lines]
+        text = _read(source, len(vectors))
+    lines = [line.strip(b" \t\r") for line in text.split(newline_of(text))]
     keys, counts = Keys(source), None
     if _JSON.match(b"\n".join(lines[:5])):
-        names = _from_json(source, b"\n".join(lines))
+        names = _from_json(source, text)
     else:
         lines, counts = _from_lines(source, lines, len(vectors))
         names = keys.decode(lines)
@@ -45,6 +48,16 @@ def with_words(table: Source, vectors: Floats, format: str) -> Embeddings:
             f"the vector of {quote(kept[bad])} is not a finite float32; correct it", f"row {rows[bad] + 1}"
         )
     return Embeddings(kept, vectors, {"format": format}, None if counts is None else counts[rows])
+
+
+def _read(source: Source, rows: int) -> bytes:
+    """All of it, since JSON comes as one line. The table says how much that can be."""
+    text, most = bytearray(), _SPARE_BYTES + _BYTES_PER_KEY * rows
+    for block in utf8_blocks(source):
+        text += block
+        if len(text) > most:
+            raise source.error(f"is over {most:,} bytes, too much for {rows:,} keys; give one key for each row")
+    return bytes(text).removeprefix(codecs.BOM_UTF8)
 
 
 def _from_json(source: Source, text: bytes) -> list[str]:
