@@ -43,10 +43,14 @@ class Connection(asyncio.Protocol):
         #: The first is being answered, if `_busy`.
         self._requests: deque[Request] = deque()
         self._busy = False
-        self._mid_request = self._declining = False
+        self._mid_request = False
         #: The request whose body is being collected.
         self._incoming: Request | None = None
         self._body = bytearray()
+        #: The request that was refused before its end, and whose body is being dropped.
+        self._dropping: Request | None = None
+        #: `_incoming` waits for a 100 Continue, which may not overtake an earlier request's answer.
+        self._awaited = False
         #: Bytes since the parser last handed anything over. It buffers a header whole, however long.
         self._undelivered = 0
         #: The size of the answer that the client is slow to take.
@@ -72,19 +76,20 @@ class Connection(asyncio.Protocol):
             self._admission.held_bytes -= len(self._requests.pop().body)
 
     def data_received(self, data: bytes) -> None:
-        if self._parser is None:
+        while self._parser is not None:
+            self._undelivered += len(data)
+            try:
+                self._parser.feed_data(data)
+            except HttpParserUpgrade as upgrade:
+                data = self._decline_upgrade() + data[upgrade.args[0] :]
+                continue
+            except HttpParserError as error:
+                fault = error.__context__
+                self._give_up(fault if isinstance(fault, HttpError) else _malformed())
+            else:
+                if self._undelivered > _LONGEST_HEAD:
+                    self._give_up(_head_too_large())
             return
-        self._undelivered += len(data)
-        try:
-            self._parser.feed_data(data)
-        except HttpParserUpgrade as upgrade:
-            self._decline_upgrade(data[upgrade.args[0] :])
-        except HttpParserError as error:
-            fault = error.__context__
-            self._give_up(fault if isinstance(fault, HttpError) else _malformed())
-        else:
-            if self._undelivered > _LONGEST_HEAD:
-                self._give_up(_head_too_large())
 
     def eof_received(self) -> bool:
         """A client that has stopped sending may still be listening."""
@@ -136,15 +141,17 @@ class Connection(asyncio.Protocol):
             parser.should_keep_alive() and parser.get_http_version() == "1.1",
         )
         self._application.screen(request)
-        expects = b"expect" in headers
+        # HTTP/1.0 has no interim answers: its client would take one for the last.
+        expects = b"expect" in headers and parser.get_http_version() == "1.1"
         if request.refusal:
             # The body is dropped as it comes. A client that asked first may never send it.
             request.keep_alive &= not expects
+            self._dropping = request
             self._queue(request)
         else:
-            self._incoming = request
-            if expects and not self._requests:
-                self._transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
+            self._incoming, self._awaited = request, expects
+            if expects:
+                self._invite_body()
 
     def on_body(self, piece: bytes) -> None:
         self._undelivered = 0
@@ -158,10 +165,11 @@ class Connection(asyncio.Protocol):
             request.refusal = overloaded()
         if request.refusal:
             self._take_body()
+            self._dropping = request
             self._queue(request)
 
     def on_message_complete(self) -> None:
-        self._undelivered, self._mid_request = 0, False
+        self._undelivered, self._mid_request, self._dropping = 0, False, None
         if request := self._incoming:
             if self._body:
                 request.body, request.arrived = self._take_body(), perf_counter()
@@ -189,6 +197,11 @@ class Connection(asyncio.Protocol):
         else:
             self._busy = True
             self._admission.enter(request, self.answer)
+
+    def _invite_body(self) -> None:
+        if self._incoming and not self._requests and not self._transport.is_closing():
+            self._awaited = False
+            self._transport.write(b"HTTP/1.1 100 Continue\r\n\r\n")
 
     def _next(self) -> None:
         if self._busy or self._unsent or self._transport.is_closing():
@@ -235,12 +248,14 @@ class Connection(asyncio.Protocol):
             self._close()
         elif self._requests:
             self._loop.call_soon(self._next)
+        elif self._awaited:
+            self._invite_body()
 
     def _close(self) -> None:
         self._parser = None
         while self._requests:
             self._admission.held_bytes -= len(self._requests.pop().body)
-        if self._mid_request:
+        if self._mid_request and not self._transport.is_closing():
             # Closing with bytes unread resets the connection, and the client would never see why it was refused.
             self._transport.resume_reading()
             self._transport.write_eof()
@@ -255,22 +270,27 @@ class Connection(asyncio.Protocol):
         """Refuse the rest of the stream, after answering what came before it."""
         if self._parser is None:
             return
+        self._parser, self._mid_request = None, True
+        if refused := self._dropping:
+            # It has its answer. A second would pass for that of the client's next request.
+            refused.keep_alive = False
+            if not self._requests:
+                self._close()
+            return
         request = self._incoming or Request("GET", "", b"", {}, False)
         request.refusal, request.keep_alive = fault, False
-        self._parser, self._mid_request = None, True
         self._take_body()
         self._queue(request)
 
-    def _decline_upgrade(self, rest: bytes) -> None:
-        """Java's client offers HTTP/2 with each request, which makes the parser skip the body. So parse it again."""
-        if self._parser is None or self._headers.pop(b"upgrade", None) is None or self._declining:
+    def _decline_upgrade(self) -> bytes:
+        """The head to parse again: Java's client offers HTTP/2 with each request, so the parser skips the body."""
+        parser = self._parser
+        if parser is None or self._headers.pop(b"upgrade", None) is None:
             self._give_up(_malformed())
-            return
-        lines = [b"%b %b HTTP/1.1" % (self._parser.get_method(), self._url), *map(b": ".join, self._headers.items())]
+            return b""
+        start = b"%b %b HTTP/%b" % (parser.get_method(), self._url, parser.get_http_version().encode())
         self._parser = HttpRequestParser(self)
-        self._declining = True  # no client offers again before it has the answer, and this must not recurse
-        self.data_received(b"\r\n".join([*lines, b"", rest]))
-        self._declining = False
+        return b"\r\n".join([start, *map(b": ".join, self._headers.items()), b"\r\n"])
 
     def _take_body(self) -> bytes:
         body, self._body, self._incoming = bytes(self._body), bytearray(), None

@@ -2,9 +2,11 @@
 
 import json
 import os
+import random
 import re
 import signal
 import socket
+import struct
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -15,6 +17,9 @@ import pytest
 BODY = b'{"word": "king", "k": 1}'
 POST = b"POST /v1/neighbors HTTP/1.1\r\nhost: x\r\ncontent-length: %d\r\n" % len(BODY)
 LAST = b"GET /healthz HTTP/1.1\r\nconnection: close\r\n\r\n"
+CHUNKED = b"POST /v1/neighbors HTTP/1.1\r\ntransfer-encoding: chunked\r\n\r\n"
+CHUNKS = b"5;note=x\r\n%b\r\n%x\r\n%b\r\n0\r\n" % (BODY[:5], len(BODY) - 5, BODY[5:])
+SLOW = b"GET /v1/neighbors?word=king&exact=1&k=1000 HTTP/1.1\r\n\r\n"
 
 
 def connect(client):
@@ -44,6 +49,17 @@ def statuses(stream):
         (b"POST /v1/vectors HTTP/1.1\r\ncontent-length: 5000000\r\nconnection: close\r\n\r\n" + b" " * 5000000, [413]),
         (POST + b"transfer-encoding: chunked\r\n\r\n0\r\n\r\n" + LAST, [400]),
         (b"GET /healthz HTTP/1.1\r\n\r\nnonsense\r\n\r\n", [200, 400]),
+        (CHUNKED + CHUNKS + b"connection: keep-alive\r\nx-sum: 1\r\n\r\n" + LAST, [200, 200]),
+        (CHUNKED + CHUNKS + b"a: b\r\n" * 20_000, [431]),
+        (CHUNKED + b"2\r\n{}\r\nnonsense\r\n" + LAST, [400]),
+        (CHUNKED + (b"10000\r\n" + b" " * 0x10000 + b"\r\n") * 80 + b"0\r\n\r\n" + LAST, [413, 200]),
+        (CHUNKED.replace(b"neighbors", b"nope") + b"nonsense\r\n" + LAST, [404]),
+        (SLOW + CHUNKED.replace(b"neighbors", b"nope") + b"nonsense\r\n" + LAST, [200, 404]),
+        (POST.replace(b"1.1", b"1.0") + b"expect: 100-continue\r\n\r\n" + BODY, [200]),
+        (POST + b"content-length: 3\r\n\r\n" + BODY + LAST, [400]),
+        (POST + b"\r\n" + BODY + b"\r\n" + LAST + LAST, [200, 200]),
+        ((POST + b"connection: upgrade\r\nupgrade: h2c\r\n\r\n" + BODY) * 1100 + LAST, [200] * 1101),
+        (b"CONNECT /healthz HTTP/1.1\r\nconnection: upgrade\r\nupgrade: h2c\r\n\r\n", [400]),
         (b"CONNECT /healthz HTTP/1.1\r\n\r\n", [400]),
         (b"GET /healthz?" + b"a" * 40_000 + b" HTTP/1.1\r\n\r\n", [414]),
         (b"GET /healthz HTTP/1.1\r\n" + b"a: b\r\n" * 20_000 + b"\r\n", [431]),
@@ -64,6 +80,50 @@ def test_a_request_may_come_byte_by_byte_from_a_client_that_then_stops_sending(s
             connection.send(bytes([byte]))
         connection.shutdown(socket.SHUT_WR)
         assert json.loads(rest(connection).partition(b"\r\n\r\n")[2])["query"]["word"] == "king"
+
+
+def test_a_client_that_waits_to_continue_is_told_after_the_answers_before(server):
+    with connect(server) as connection:
+        connection.sendall(SLOW + POST + b"expect: 100-continue\r\nconnection: close\r\n\r\n")
+        connection.settimeout(5)
+        stream = b""
+        while 100 not in statuses(stream):
+            data = connection.recv(1 << 16)
+            assert data
+            stream += data
+        connection.sendall(BODY)
+        assert statuses(stream + rest(connection)) == [200, 100, 200]
+
+
+def test_clumsy_clients_get_their_answers_and_leave_no_trace(serving):
+    requests = {
+        POST + b"\r\n" + BODY: 200,
+        CHUNKED + CHUNKS + b"\r\n": 200,
+        SLOW: 200,
+        b"HEAD /healthz HTTP/1.1\r\n\r\n": 200,
+        b"GET /v1/neighbors?word=king HTTP/1.1\r\n\r\n": 200,
+        b"PUT /v1/neighbors HTTP/1.1\r\ncontent-length: 2\r\n\r\n{}": 405,
+        POST + b"connection: upgrade\r\nupgrade: h2c\r\n\r\n" + BODY: 200,
+    }
+    generator = random.Random(0)
+    with serving() as client:
+        for _ in range(150):
+            chosen = generator.choices(list(requests), k=generator.randint(1, 6))
+            sent = b"".join(chosen)
+            cuts = sorted(generator.sample(range(len(sent)), 3))
+            with connect(client) as connection:
+                connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                if generator.random() < 0.4:  # gives up with a reset
+                    connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+                    connection.sendall(sent[: cuts[2]] + generator.choice([b"", b"\0"]))
+                    continue
+                for start, end in zip([0, *cuts], [*cuts, None], strict=True):
+                    connection.sendall(sent[start:end])
+                    time.sleep(0.0005)
+                connection.shutdown(socket.SHUT_WR)
+                assert statuses(rest(connection)) == [requests[request] for request in chosen]
+    assert "Traceback" not in client.log.read_text()
+    assert client.process.returncode == 0
 
 
 def test_head_has_the_length_but_no_body(server):
