@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from functools import cached_property
-from math import ceil, log
 from typing import Any, Literal, TypeAlias
 
 from nearword.artifact.index import Effort, Index
@@ -60,18 +59,11 @@ class Space:
         assert self._index is not None, "only a calibrated effort leads here"
         return Index(self._index, self.vectors)
 
-    def effort(self, kind: Kind, k: int) -> Effort | None:
-        """What finds `k` rows, interpolated between the calibrated sizes. None: scan exactly."""
-        below = None
-        for size, effort in self._efforts.get(kind, ()):
-            if size == k or (size > k and below is None):
-                return effort
-            if size > k and below:
-                share = log(k / below[0]) / log(size / below[0])
-                # Effort grows faster than the logarithm of `k`, so a straight line errs on the safe side.
-                margin, lists, candidates = (a + share * (b - a) for a, b in zip(below[1], effort, strict=True))
-                return Effort(margin, ceil(lists), ceil(candidates))
-            below = size, effort
+    def effort(self, kind: Kind, k: float) -> tuple[int, Effort] | None:
+        """The cheapest calibrated effort that finds `k` rows, and how many it is good for. None: scan exactly."""
+        for entry in self._efforts.get(kind, ()):
+            if entry[0] >= k:
+                return entry
         return None
 
     # Rough microseconds on one core. They only choose between routes, so their ratios are what matters.

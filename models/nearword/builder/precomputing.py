@@ -27,7 +27,7 @@ def precompute(space: Space, index: Part | None) -> Part | None:
         effort = None
         if calibrated := space.effort(word_kind(row), _WIDTH):
             # Wider than a live search, since filters are answered from the table's tail.
-            margin, lists, candidates = calibrated
+            margin, lists, candidates = calibrated[1]
             effort = Effort(1.05 * margin, lists, ceil(1.2 * candidates))
         return Scan(space, Query(word_kind(row), vectors.units(slice(row, row + 1))[0]), _WIDTH + 1, effort)
 

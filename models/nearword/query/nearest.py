@@ -3,7 +3,7 @@
 from collections.abc import Set
 from dataclasses import replace
 from itertools import compress
-from math import ceil, inf, sqrt
+from math import inf
 
 from nearword.artifact.index import Effort
 from nearword.artifact.space import Space
@@ -46,20 +46,17 @@ def _shortcuts(thorough: Scan, k: int) -> list[Scan]:
     if calibrated is None:
         return []
     if subset is None:
-        return [Scan(space, query, thorough.depth, calibrated)]
+        return [Scan(space, query, thorough.depth, calibrated[1])]
 
     # A filter may reject the very lists that a search would read, so it never narrows a partial search.
     # Either the answer lies within a deeper unfiltered search, whose recall is known, or every list is read.
     scans = []
-    everywhere = Effort(inf, space.list_count, 2 * calibrated.candidates)
+    everywhere = Effort(inf, space.list_count, 2 * calibrated[1].candidates)
     every_list = Scan(space, query, thorough.depth, everywhere, subset)
     if query.product is None and every_list.cost < thorough.cost:
         scans.append(every_list)
-    # Deep enough to hold `k` allowed rows, with three standard deviations to spare, if they are spread evenly.
-    share = max(subset.count, 1) / len(space.vectors)
-    depth = ceil((k + 3 * sqrt(k * (1 - share)) + 1) / share)
-    if deeper := space.effort(query.kind, depth):
-        unfiltered = Scan(space, query, depth + _INPUTS, deeper)
+    if deeper := space.effort(query.kind, 1.5 * k * len(space.vectors) / max(subset.count, 1)):
+        unfiltered = Scan(space, query, deeper[0], deeper[1])
         if 2 * unfiltered.cost < min(every_list.cost, thorough.cost) or (
             query.product and unfiltered.cost < thorough.cost
         ):
