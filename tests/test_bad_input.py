@@ -299,6 +299,10 @@ def test_a_file_of_separators_alone_is_refused(file, data):
         read_vectors(file(data))
 
 
+def test_a_page_break_is_a_blank_line(file):
+    assert read_vectors(file(fuzz.TEXT + b"\f\n\v")).keys == fuzz.KEYS
+
+
 def test_fasttext_sums_that_overflow_are_refused_and_counts_are_never_negative(file):
     with pytest.raises(InputError, match="not finite"):
         read_vectors(file(fuzz.fasttext(value=3e38)))

@@ -63,7 +63,7 @@ class _Parser:
     def __init__(self, source: Source, layout: Layout) -> None:
         self._source = source
         self._layout = layout
-        self._padding = b" \t\r" + layout.separator
+        self._padding = b" \t\n\v\f\r" + layout.separator
         #: By line number, the keys that may have swallowed a value.
         self._doubtful: dict[int, bytes] = {}
 
