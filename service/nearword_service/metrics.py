@@ -80,8 +80,13 @@ class Metrics:
         self._durations[route, status].append(seconds)
 
     def looked_up(self, model: Model, words: Iterable[Resolution]) -> None:
+        counts, keys = self._token_counts, 0
         for found in words:
-            self._token_counts[model.name, found.source] += 1
+            if found.source == "vocabulary":
+                keys += 1
+            else:
+                counts[model.name, found.source] += 1
+        counts[model.name, "vocabulary"] += keys
 
     def read(self, model: Model, tokens: Tokens) -> None:
         # Most tokens are keys, whose source is 0, so in a long text only the others are counted one by one.

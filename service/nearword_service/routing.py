@@ -3,6 +3,7 @@
 from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypeVar, get_args, get_origin, get_type_hints
 
@@ -157,5 +158,6 @@ def dumps(value: object) -> bytes:
 
 
 def in_pieces(entries: Iterable[Json]) -> list[orjson.Fragment]:
-    """Serialise entry by entry. One large call would hold the GIL, and with it every other request."""
-    return [orjson.Fragment(dumps(entry)) for entry in entries]
+    """Serialise a few entries at a time. One large call would hold the GIL, and with it every other request."""
+    entries = iter(entries)
+    return [orjson.Fragment(dumps(some)[1:-1]) for some in iter(lambda: list(islice(entries, 16)), [])]

@@ -31,3 +31,9 @@ def test_narrow_storage_keeps_vectors_of_any_size(dtype, tolerance):
     vectors = Vectors(Vectors.build(table, dtype))
     assert (np.abs(vectors.stored(slice(None)) - table) <= tolerance * np.abs(table[:, 1:2])).all()
     np.testing.assert_allclose(np.linalg.norm(vectors.units(np.arange(4)), axis=1), [1, 1, 1, 0], atol=1e-6)
+
+
+@given(st.sets(st.text("aé\0", max_size=4), min_size=1), st.lists(st.text("aé\0b", max_size=4), min_size=1))
+def test_many_keys_at_once_get_the_rows_of_a_dict(keys, asked):
+    rows = {key: row for row, key in enumerate(sorted(keys))}
+    assert Vocabulary(Vocabulary.build(list(rows))).rows(asked * 64) == [rows.get(key) for key in asked] * 64

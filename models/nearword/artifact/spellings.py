@@ -60,13 +60,13 @@ class Spellings:
     def plain(self, word: str) -> str:
         return unaccented(fold(word, self._tokenizer))
 
-    def row(self, word: str) -> int | None:
+    def row(self, word: str, *, known_missing: bool = False) -> int | None:
         """The most frequent key that folds as `word` does, else the most frequent that also differs in accents."""
         folded = fold(word, self._tokenizer)
         plain = unaccented(folded)
-        own = self._vocabulary.row(plain)
-        length, lengths = min(len(plain), 255), self._lengths.data
-        others = [row for row in self._table.candidates(encode(plain)) if lengths[row] == length]
+        own = None if known_missing and plain == word else self._vocabulary.row(plain)
+        if others := self._table.candidates(encode(plain)):
+            others = [row for row in others if self._lengths[row] == min(len(plain), 255)]
         if not others:
             return own
         rows = others if own is None else sorted([own, *others])

@@ -27,6 +27,11 @@ def unit(vectors: Floats) -> Floats:
     return np.asarray(vectors / np.maximum(norms, _SMALLEST_NORM), np.float32)
 
 
+def clipped(cosines: Floats) -> Floats:
+    """Rounding can take a cosine past one. `clip` would cost more than a short product does."""
+    return np.minimum(np.maximum(cosines, -1, out=cosines), 1, out=cosines)
+
+
 class Vectors:
     """Row `i` is `values[i]`, times `scales[i]` where the table has scales. Every method gives float32."""
 

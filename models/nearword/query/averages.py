@@ -16,9 +16,10 @@ Weighting: TypeAlias = Literal["sif", "idf", "mean"]
 def weighted_means(vectors: Vectors, tokens: Tokens, weights: Floats | None, *, pre_normalize: bool) -> Floats:
     """One vector per document; zeros without a usable token. The last of `weights` is for subword vectors."""
     each = np.ones(len(tokens.rows), np.float32) if weights is None else weights.take(tokens.rows)
-    each[tokens.oov_positions] = 0
+    if tokens.oov:
+        each[tokens.oov_positions] = 0
     sums = vectors.weighted_sums(tokens.rows, each, tokens.bounds, normalize=pre_normalize)
-    positions, composed = tokens.composed()
+    positions, composed = tokens.composed() if tokens.oov else (tokens.oov_positions, [])
     if composed:
         weight = each[positions] = 1 if weights is None else weights[-1]
         for document, vector in zip(tokens.documents_of(positions).tolist(), composed, strict=True):

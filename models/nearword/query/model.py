@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from nearword.artifact.artifact import Artifact
 from nearword.artifact.locations import locate
 from nearword.artifact.store import Store
+from nearword.artifact.vectors import clipped
 from nearword.artifact.vectors import unit as unit_vectors
 from nearword.errors import EmptyQueryError, InvalidRequestError
 from nearword.query.collection import Collection
@@ -103,7 +104,7 @@ class Model:
         """`neighbors` of each word, at about half the cost. An unknown word has none."""
         checked = SearchOptions.of(options)
         search = self._word_search(checked)
-        return run_together(search.of_word(self._resolver.resolve(word, checked.lookup)) for word in _listed(words))
+        return run_together(map(search.of_word, self._resolver.resolve_all(_listed(words), checked.lookup)))
 
     def analogy(
         self, *words: str, positive: Iterable[str] = (), negative: Iterable[str] = (), **options: Any
@@ -117,7 +118,7 @@ class Model:
     ) -> WordVectors:
         """The vectors of `words`, as stored or at length one. `explain` adds each word's subwords."""
         lookup, subwords = _checked(lookup), self.artifact.subwords
-        found = [self._resolver.resolve(word, lookup) for word in _listed(words)]
+        found = self._resolver.resolve_all(_listed(words), lookup)
         result = WordVectors(self._resolver.vectors(found, normalize=unit), found)
         if explain:
             spellings = (each.resolved or self._resolver.spelling(each.word) for each in found)
@@ -129,9 +130,9 @@ class Model:
         lookup, pairs = _checked(lookup), list(pairs)
         if any(isinstance(pair, str) or len(pair) != 2 for pair in pairs):
             raise InvalidRequestError("Give a list of pairs, such as [('king', 'queen')].", param="pairs")
-        found = [self._resolver.require(word, lookup, "pairs") for pair in pairs for word in pair]
+        found = self._required([word for pair in pairs for word in pair], lookup, "pairs")
         units = self._resolver.vectors(found, normalize=True)
-        scores = np.vecdot(units[::2], units[1::2]).clip(-1, 1)
+        scores = clipped(np.vecdot(units[::2], units[1::2]))
         inputs = zip(found[::2], found[1::2], strict=True)
         return list(map(Similarity, scores.tolist(), self.percentiles(scores), inputs))
 
@@ -146,7 +147,7 @@ class Model:
     def outlier(self, words: Iterable[str], *, lookup: Lookup = "subword") -> list[Outlier]:
         """The words by their distance from their mean: the odd one out comes first."""
         lookup = _checked(lookup)
-        found = [self._resolver.require(word, lookup, "words") for word in _listed(words)]
+        found = self._required(_listed(words), lookup, "words")
         if len(found) < 2:
             raise InvalidRequestError("Give at least two words.", param="words")
         units = self._resolver.vectors(found, normalize=True)
@@ -165,9 +166,7 @@ class Model:
         if not vectors.found[0]:
             raise EmptyQueryError("The model has a vector for none of the query's words.", param="query")
         rows = np.flatnonzero(vectors.found[1:])
-        best, scores = top(
-            rows, np.vecdot(vectors.array[1:][rows], vectors.array[0]).clip(-1, 1), checked.k or len(rows)
-        )
+        best, scores = top(rows, clipped(np.vecdot(vectors.array[1:][rows], vectors.array[0])), checked.k or len(rows))
         return Ranks(map(Rank, best.tolist(), scores.tolist()), vectors.method, vectors.reading)
 
     def search(self, text: str | None = None, *, id: str | None = None, **options: Any) -> Matches:
@@ -238,6 +237,9 @@ class Model:
         result.inputs = [a, b, c]
         return result
 
+    def _required(self, words: list[str], lookup: Lookup, param: str) -> list[Resolution]:
+        return [self._resolver.with_direction(found, param) for found in self._resolver.resolve_all(words, lookup)]
+
     def _word_search(self, options: SearchOptions) -> WordSearch:
         return WordSearch(
             self.artifact, self._resolver, options, self._filter(options.where) if options.where else None
@@ -255,7 +257,7 @@ class Model:
 
 
 def _checked(lookup: Lookup) -> Lookup:
-    return LookupOptions.of({"lookup": lookup}).lookup
+    return lookup if lookup == "subword" else LookupOptions.of({"lookup": lookup}).lookup
 
 
 def _listed(values: Iterable[Any]) -> list[Any]:

@@ -1,8 +1,9 @@
 """From a caller's word to a vector."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import chain, islice
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
@@ -30,17 +31,29 @@ class Resolution(NamedTuple):
         return {"word": self.word, "resolved": self.resolved, "source": self.source}
 
 
+#: Takes all five fields, in half the time of the named tuple's own constructor.
+_made = cast(Callable[[tuple[object, ...]], Resolution], partial(tuple.__new__, Resolution))
+
+
 class Resolver:
     def __init__(self, artifact: Artifact) -> None:
         self._artifact = artifact
 
     def resolve(self, word: str, lookup: Lookup) -> Resolution:
+        row = self._artifact.vocabulary.row(word)
+        return self.stranger(word, lookup) if row is None else _made((word, word, "vocabulary", row, None))
+
+    def resolve_all(self, words: Sequence[str], lookup: Lookup) -> list[Resolution]:
+        return [
+            self.stranger(word, lookup) if row is None else _made((word, word, "vocabulary", row, None))
+            for word, row in zip(words, self._artifact.vocabulary.rows(words), strict=True)
+        ]
+
+    def stranger(self, word: str, lookup: Lookup) -> Resolution:
+        """`resolve`, for a word that is known to be no key."""
         artifact, tokenizer = self._artifact, self._artifact.tokenizer
-        row = artifact.vocabulary.row(word)
-        if row is not None:
-            return Resolution(word, word, "vocabulary", row)
         if lookup != "exact" and not tokenizer.items and len(word) <= LONGEST_TOKEN:
-            row = artifact.spellings.row(word)
+            row = artifact.spellings.row(word, known_missing=True)
             if row is None and tokenizer.dotted_i:
                 row = artifact.spellings.row(tokenizer.stem(tokenizer.normalize(word)))
             if row is not None:
@@ -49,7 +62,7 @@ class Resolver:
                 composed = artifact.subwords.vector(self.spelling(word))
                 if composed is not None:
                     return Resolution(word, None, "subword", None, composed)
-        return Resolution(word, None, "unknown")
+        return _made((word, None, "unknown", None, None))
 
     def resolve_chunk(self, chunk: str, lookup: Lookup) -> list[Resolution]:
         """The tokens of a run of text without whitespace. A compound that is no key gives way to its parts."""
@@ -75,7 +88,10 @@ class Resolver:
 
     def require(self, word: str, lookup: Lookup, param: str) -> Resolution:
         """A resolution that has a direction, or the error that says why there is none."""
-        found = self.resolve(word, lookup)
+        return self.with_direction(self.resolve(word, lookup), param)
+
+    def with_direction(self, found: Resolution, param: str) -> Resolution:
+        word = found.word
         if found.source == "unknown":
             raise UnknownWordError(f"The model has no vector for {word!r}.", word, self.suggestions, param=param)
         if self.is_blank(found):

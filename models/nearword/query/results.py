@@ -1,6 +1,6 @@
 """What queries return. `json()` is the body of the HTTP answer, and of `--json` on the command line."""
 
-from base64 import b64encode
+from binascii import b2a_base64
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -110,9 +110,10 @@ class WordVectors:
         return np.array([each.source != "unknown" for each in self.inputs], np.bool_)
 
     def entries(self, encoding: Encoding = "float") -> Iterator[Json]:
-        for position, (found, vector) in enumerate(zip(self.inputs, self.array, strict=True)):
+        vectors = encode(self.array, encoding)
+        for position, (found, vector) in enumerate(zip(self.inputs, vectors, strict=True)):
             entry = found.json()
-            entry["vector"] = None if found.source == "unknown" else encode(vector, encoding)
+            entry["vector"] = None if found.source == "unknown" else vector
             if self.ngrams is not None:
                 entry["ngrams"] = self.ngrams[position]
             yield entry
@@ -137,6 +138,8 @@ class DocumentVectors:
     @property
     def oov_tokens(self) -> list[int]:
         """How many of them are out of vocabulary, whether or not subwords gave them a vector."""
+        if not self.reading.oov:
+            return [0] * len(self.array)
         bounds = self.reading.oov_positions.searchsorted(self.reading.bounds).tolist()
         return [stop - start for start, stop in pairwise(bounds)]
 
@@ -146,8 +149,9 @@ class DocumentVectors:
         return [1 - oov / count if count else 0.0 for count, oov in zip(self.tokens, self.oov_tokens, strict=True)]
 
     def entries(self, encoding: Encoding = "float") -> Iterator[Json]:
-        for vector, found, count, oov in zip(self.array, self.found, self.tokens, self.oov_tokens, strict=True):
-            yield {"vector": encode(vector, encoding) if found else None, "tokens": count, "oov_tokens": oov}
+        vectors = encode(self.array, encoding)
+        for vector, found, count, oov in zip(vectors, self.found.tolist(), self.tokens, self.oov_tokens, strict=True):
+            yield {"vector": vector if found else None, "tokens": count, "oov_tokens": oov}
 
 
 class Match(NamedTuple):
@@ -212,6 +216,9 @@ class Terms(list[Term]):
         return {"terms": [term.json() for term in self]}
 
 
-def encode(vector: Floats, encoding: Encoding) -> Floats | str:
-    """The array itself, which orjson writes fastest, or its little-endian float32 bytes in base64."""
-    return b64encode(vector.data).decode() if encoding == "base64" else vector
+def encode(vectors: Floats, encoding: Encoding) -> Iterator[Floats | str]:
+    """Each row as an array, which orjson writes fastest, or as its little-endian float32 bytes in base64."""
+    if encoding == "float":
+        return iter(vectors)
+    data, width = vectors.tobytes(), 4 * vectors.shape[1]
+    return (b2a_base64(data[start : start + width], newline=False).decode() for start in range(0, len(data), width))

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from nearword.arrays import Floats, Integers, Mask
 from nearword.artifact.index import Effort
 from nearword.artifact.space import Kind, Space
-from nearword.artifact.vectors import Vectors, blocks
+from nearword.artifact.vectors import Vectors, blocks, clipped
 
 _LAST_ROW = 2**31 - 1
 _NOTHING = np.iinfo(np.int64).max
@@ -131,7 +131,7 @@ def _together(scans: list[Scan]) -> list[Hits]:
     if products:
         scores = np.array([product.scores(space.vectors, own) for product, own in zip(products, rows, strict=True)])
     else:
-        scores = space.vectors.cosines_by_query(directions, rows).clip(-1, 1)
+        scores = clipped(space.vectors.cosines_by_query(directions, rows))
     hits = []
     for scan, own_rows, own_scores in zip(scans, *_rank(rows, scores, depth), strict=True):
         count = min(scan.depth, own_rows.index(-1) if own_rows[-1] < 0 else depth)
@@ -151,14 +151,18 @@ def _read_every_row(
     # A block's scores, and its rows if they have to be copied, stay in the processor's cache.
     width = len(directions) * (len(product.factors) if product else 1)
     copied = vectors.dtype != "float32" or (subset and subset.scattered)
-    size = max(256, min(2**17 // width, 2**17 // vectors.dim if copied else count))
+    size = max(256, min(2**17 // width, 2**17 // vectors.dim if copied else 2**15))
     for block in blocks(count, size):
         rows = subset.rows[block] if subset and subset.scattered else block
         scores = product.scores(vectors, rows) if product else vectors.cosines(directions, rows)
         if len(vectors.blank):
             scores[:, vectors.inverse_norms[rows] == 0] = -np.inf
         # Of equal scores the heap drops the lowest id, so ids count down: the more frequent word stays.
-        ids = _LAST_ROW - (np.arange(block.start, block.stop) if isinstance(rows, slice) else rows)
+        ids = (
+            np.arange(_LAST_ROW - rows.start, _LAST_ROW - rows.stop, -1)
+            if isinstance(rows, slice)
+            else _LAST_ROW - rows
+        )
         heap.heaps.addn_with_ids(len(ids), faiss.swig_ptr(scores), faiss.swig_ptr(ids), 0)
     return np.where(heap.I < 0, -1, _LAST_ROW - heap.I)
 

@@ -50,7 +50,7 @@ class Tokens:
     def composed(self) -> tuple[Integers, list[Floats]]:
         """The positions and vectors of the tokens that subwords gave a vector."""
         vectors = [found.composed for found in self.oov if found.composed is not None]
-        return self.oov_positions[[found.composed is not None for found in self.oov]], vectors
+        return self.oov_positions[self.sources[self.oov_positions] == _SOURCE_CODES["subword"]], vectors
 
 
 class _Memo(dict[str, bytes]):
@@ -72,7 +72,9 @@ class _Memo(dict[str, bytes]):
             packed = _RECORD.pack(row, 0, 0, 0)
             if row >= _MOST_REMEMBERED_ROWS:
                 return packed
-        elif self._split and not (plain and chunk.isascii() and chunk.isalnum()):
+        elif plain and chunk.isalnum():
+            packed = self._pack(self._resolver.stranger(chunk, self.lookup), left=False, right=False)
+        elif self._split:
             packed = self._pack_text(chunk)
         else:
             packed = self._pack(self._resolver.resolve(chunk, self.lookup), left=False, right=False)
@@ -120,8 +122,10 @@ class TokenReader:
             records, bounds = self._merge(self._artifact.phrases, records.copy(), bounds, chunks)
         rows = records[:, _ROW].astype(np.int64)
         positions = (rows < 0).nonzero()[0]
-        oov = [chunks.strangers.get(key) or tokens.strangers[key] for key in rows[positions].tolist()]
-        rows[positions] = -1
+        oov = []
+        if len(positions):
+            oov = [chunks.strangers.get(key) or tokens.strangers[key] for key in rows[positions].tolist()]
+            rows[positions] = -1
         return Tokens(rows, records[:, _SOURCE], bounds, positions, oov)
 
     def resolutions(self, text: str, tokens: Tokens, lookup: Lookup) -> list[Resolution]:

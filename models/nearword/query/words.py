@@ -1,6 +1,6 @@
 """Searches whose answers are words: neighbours and analogies, under a caller's options."""
 
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Sequence, Set
 from itertools import islice
 from typing import TypeAlias
 
@@ -13,7 +13,7 @@ from nearword.query.analogies import analogy_query
 from nearword.query.nearest import nearest, precomputed
 from nearword.query.options import AnalogyOptions, SearchOptions
 from nearword.query.plans import Plan
-from nearword.query.resolver import Resolution, Resolver
+from nearword.query.resolver import Lookup, Resolution, Resolver
 from nearword.query.results import Analogy, Neighbors
 from nearword.query.scans import Hits, Query, Subset
 from nearword.query.variants import Variants
@@ -37,7 +37,8 @@ class WordSearch:
         self._k = min(options.k, size)
         self._skip = self._rows(options.exclude) if options.exclude else _NO_ROWS
         if options.among is not None:
-            rows = np.array(sorted(row for row in self._rows(options.among) if limit is None or row < limit), np.int64)
+            rows = np.sort(np.fromiter(self._rows(options.among), np.int64))
+            rows = rows[: rows.searchsorted(min(limit or size, size))]
             subset = Subset(rows[subset.mask[rows]] if subset else rows, size)
         elif limit is not None and limit < size:
             subset = Subset(subset.rows[: subset.rows.searchsorted(limit)] if subset else limit, size)
@@ -115,9 +116,9 @@ class WordSearch:
             rows = rows[: len(scores)]
         return self._artifact.vocabulary.take(rows), scores, exact
 
-    def _rows(self, words: Iterable[str]) -> Set[int]:
+    def _rows(self, words: Sequence[str]) -> Set[int]:
         """Words that are no key are passed over: they could not be in an answer."""
-        lookup, row = self._options.lookup, self._artifact.vocabulary.row
-        lookup = "normalized" if lookup == "subword" else lookup
-        rows = {row(word) or self._resolver.resolve(word, lookup).row for word in words}
+        lookup: Lookup = "exact" if self._options.lookup == "exact" else "normalized"
+        pairs = zip(words, self._artifact.vocabulary.rows(words), strict=True)
+        rows = (self._resolver.stranger(word, lookup).row if row is None else row for word, row in pairs)
         return {row for row in rows if row is not None}

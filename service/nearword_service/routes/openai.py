@@ -45,6 +45,6 @@ async def embeddings(call: Call, request: EmbeddingsRequest) -> Json:
 
 
 def _entries(result: DocumentVectors, encoding: Encoding) -> Iterator[Json]:
-    for index, (vector, found) in enumerate(zip(result.array, result.found, strict=True)):
-        entry = {"object": "embedding", "index": index, "embedding": encode(vector, encoding)}
+    for index, (vector, found) in enumerate(zip(encode(result.array, encoding), result.found, strict=True)):
+        entry = {"object": "embedding", "index": index, "embedding": vector}
         yield entry if found else entry | {"empty": True}
