@@ -22,11 +22,13 @@ _LONGEST_REST = 600
 
 
 def warmed(model: Model) -> Model:
-    """Read the indexes and compile the kernels now, so that no request waits for them."""
+    """Read the indexes and compile any tokenizer or kernel now, so that no request waits for them."""
     documents = model.artifact.documents
     for space in [model.artifact.space, *([documents.space] if documents is not None else [])]:
         if space.list_count:
             _ = space.index
+    if model.artifact.subwords:
+        model.artifact.subwords.vector("a")
     if model.artifact.doc2vec:
         model.document_vectors([model.words(1)])
     return model

@@ -10,6 +10,7 @@ from nearword.arrays import Floats, Integers
 from nearword.artifact.index import Effort
 from nearword.artifact.part import Part
 from nearword.artifact.space import Kind, Space
+from nearword.artifact.vectors import blocks
 from nearword.builder import parallel
 from nearword.builder.probes import Probe
 from nearword.progress import step
@@ -17,6 +18,7 @@ from nearword.query.scans import Scan, execute
 
 #: How many probes tune each `k`. As many others check the result.
 _SAMPLES = {10: 384, 32: 192, 100: 128, 300: 32, 1000: 32}
+_CANDIDATES_AT_ONCE = 500_000
 PROBES = 2 * _SAMPLES[10]
 
 # The promise is 0.99 on any caller's sample, so the aim is well above it.
@@ -102,7 +104,9 @@ class _Sample:
     def _places(self, k: int, effort: Effort) -> Integers:
         """Where each true neighbour first stands among its probe's candidates; past the end if it does not."""
         places = []
-        found = self._space.index.candidates(self._directions[: _SAMPLES[k]], effort)
+        directions = self._directions[: _SAMPLES[k]]
+        batches = blocks(len(directions), _CANDIDATES_AT_ONCE // effort.candidates + 1)
+        found = (rows for batch in batches for rows in self._space.index.candidates(directions[batch], effort))
         for rows, truth in zip(found, self._truth, strict=False):
             keys = np.sort(rows * len(rows) + np.arange(len(rows)))
             first = keys.take(keys.searchsorted(truth[:k] * len(rows)), mode="clip") - truth[:k] * len(rows)
