@@ -1,6 +1,9 @@
 """Every failure that Nearword reports on purpose. A message names the value and the remedy."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+
+_LONGEST_QUOTE = 60
+_MOST_LISTED = 30
 
 
 class NearwordError(Exception):
@@ -74,3 +77,18 @@ class ArtifactError(NearwordError):
     """A stored model that is damaged, or newer than this release."""
 
     code = "bad_artifact"
+
+
+def quote(value: bytes | str) -> str:
+    """A piece of a user's file or request, made fit for a one-line message."""
+    text = value if isinstance(value, str) else value[: 4 * _LONGEST_QUOTE + 1].decode("utf-8", "replace")
+    return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")
+
+
+def listing(names: Sequence[str]) -> str:
+    return ", ".join(map(quote, names[:_MOST_LISTED])) + (", ..." if len(names) > _MOST_LISTED else "")
+
+
+def flag(name: str) -> str:
+    """A parameter as the command line spells it."""
+    return f"--{name.replace('_', '-')}"

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from nearword.artifact.locations import locate
-from nearword.errors import InvalidRequestError, UnknownModelError
+from nearword.errors import InvalidRequestError, UnknownModelError, quote
 from nearword.query.model import Model
 from nearword_service.opening import Opener
 from nearword_service.settings import Settings
@@ -35,7 +35,7 @@ class Catalog:
             return versions.current
         name, _, version = reference.rpartition("@")
         if name not in self.versions:
-            raise UnknownModelError(f"No model is named {reference[:80]!r}. These are: {self._names()}.", param="model")
+            raise UnknownModelError(f"No model is named {quote(reference)}. These are: {self._names()}.", param="model")
         return self.versions[name].get(version)
 
     async def open(self, reference: str) -> Model:

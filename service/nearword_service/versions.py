@@ -7,7 +7,7 @@ from functools import partial
 from time import monotonic
 
 from nearword.artifact.store import StoreUnavailableError, is_version
-from nearword.errors import ArtifactError, NearwordError, UnknownVersionError
+from nearword.errors import ArtifactError, NearwordError, UnknownVersionError, quote
 from nearword.query.model import Model
 from nearword_service.faults import overloaded
 from nearword_service.logs import event
@@ -43,7 +43,7 @@ class Versions:
     async def open(self, version: str) -> Model:
         """Any version that the store keeps, even one newer than this worker's. Callers who ask at once share it."""
         if not is_version(version):
-            raise UnknownVersionError(f"{self.current.name} has no version {version[:64]!r}.", param="model")
+            raise UnknownVersionError(f"{self.current.name} has no version {quote(version)}.", param="model")
         if version in self._failures and monotonic() < self._failures[version][1]:
             raise copy(self._failures[version][0])
         if version not in self._opening:

@@ -12,7 +12,7 @@ from nearword.analysis.classifier import predict, standardized, term_counts, tfi
 from nearword.analysis.intervals import accuracy
 from nearword.analysis.report import Estimate, PValue, Section, Share, Table
 from nearword.arrays import Integers, Mask
-from nearword.errors import InputError
+from nearword.errors import InputError, quote
 from nearword.progress import log, step
 from nearword.query.model import Model
 from nearword.query.options import DocumentMethod
@@ -33,7 +33,7 @@ def measure(model: Model, examples: Sequence[tuple[str, str]]) -> Json:
             f"in 2 to {_MOST_CLASSES} classes; --label-field chooses the column."
         )
     if rare := [label for label, size in sizes.items() if size < _FOLDS]:
-        log.warning(f"Classes with under {_FOLDS} texts, too few to learn: {len(rare)}, such as {rare[0][:80]!r}.")
+        log.warning(f"Classes with under {_FOLDS} texts, too few to learn: {len(rare)}, such as {quote(rare[0])}.")
     labels = np.unique(list(distinct.values()), return_inverse=True)[1]
     folds = _folds(labels)
     methods = [method for method in get_args(DocumentMethod) if method != "doc2vec" or model.artifact.doc2vec]

@@ -7,7 +7,7 @@ import numpy as np
 
 from nearword.analysis.intervals import mean_interval
 from nearword.analysis.report import Estimate, Section, Share, Table
-from nearword.errors import EmptyQueryError, InvalidRequestError
+from nearword.errors import EmptyQueryError, InvalidRequestError, quote
 from nearword.progress import log, step
 from nearword.query.model import Model
 from nearword.query.options import SearchMode
@@ -28,7 +28,7 @@ def measure(model: Model, judgements: Mapping[str, Mapping[str, float]]) -> Json
     keys = dict.fromkeys(key for gains in relevant.values() for key in gains)
     if missing := [key for key in keys if documents.ids.row(key) is None]:
         log.warning(
-            f"{model.name} lacks {len(missing):,} of the {len(keys):,} relevant ids, such as {missing[0][:80]!r}."
+            f"{model.name} lacks {len(missing):,} of the {len(keys):,} relevant ids, such as {quote(missing[0])}."
         )
 
     ranks, gained = np.zeros((2, len(_MODES), len(relevant)))

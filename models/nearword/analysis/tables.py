@@ -9,7 +9,7 @@ from nearword.corpus.contents import contents
 from nearword.corpus.documents import Corpus
 from nearword.corpus.files import Member, check_encoding, find_files, read_file
 from nearword.corpus.table import Table
-from nearword.errors import InputError
+from nearword.errors import InputError, listing, quote
 
 T = TypeVar("T")
 
@@ -32,7 +32,7 @@ def read_judgements(path: Path, encoding: str = "utf-8") -> dict[str, dict[str, 
                 if not text or not found:
                     raise table.error(f"no {key if text else query!r}: fill it in, or remove the row", place)
                 if not isinstance(relevance, int | float) or not 0 <= relevance < 1e30:
-                    raise table.error(f"{grade!r} is {cell[:40]!r}: give a number, 0 or more", place)
+                    raise table.error(f"{grade!r} is {quote(cell)}: give a number, 0 or more", place)
                 yield " ".join(text.split()), found, float(relevance)
 
     judgements: dict[str, dict[str, float]] = {}
@@ -95,8 +95,7 @@ def read_words(path: Path, encoding: str = "utf-8") -> list[str]:
 
 def _column(table: Table, names: Sequence[str]) -> str:
     if (column := table.find(*names)) is None:
-        found = ", ".join(repr(name[:40]) for name in table.columns[:30])
-        raise table.error(f"no column {names[0]!r}: give that name to one of {found}")
+        raise table.error(f"no column {names[0]!r}: give that name to one of {listing(table.columns)}")
     return column
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from nearword.errors import InvalidRequestError
+from nearword.errors import InvalidRequestError, flag
 from nearword.query.results import Json
 
 
@@ -21,7 +21,7 @@ class Thresholds:
         for name, value in vars(self).items():
             lowest, highest = (-1 if name == "min_aligned_cosine" else 0), (2 if name == "max_benchmark_drop" else 1)
             if not lowest <= value <= highest:
-                raise InvalidRequestError(f"{_option(name)} {value:g}: give a fraction from {lowest} to {highest}.")
+                raise InvalidRequestError(f"{flag(name)} {value:g}: give a fraction from {lowest} to {highest}.")
 
     def judge(self, result: Json) -> Json:
         """`passed`, and the `checks` behind it. A figure that could not be measured fails any minimum above 0."""
@@ -39,8 +39,4 @@ class Thresholds:
         return {"passed": all(check["passed"] for check in checks), "checks": checks}
 
     def _check(self, name: str, limit: str, value: float | None, passed: bool) -> Json:
-        return {"name": name, "value": value, "option": _option(limit), "limit": getattr(self, limit), "passed": passed}
-
-
-def _option(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
+        return {"name": name, "value": value, "option": flag(limit), "limit": getattr(self, limit), "passed": passed}

@@ -10,7 +10,7 @@ from typing import Any
 from nearword.artifact import files
 from nearword.artifact.manifest import FILE_NAME, VERSION_PATTERN, Manifest
 from nearword.artifact.part import Part
-from nearword.errors import ArtifactError, NearwordError, UnknownModelError, UnknownVersionError
+from nearword.errors import ArtifactError, NearwordError, UnknownModelError, UnknownVersionError, quote
 
 #: The most that `Store.read` takes. A manifest is a few kilobytes.
 LARGEST_SMALL_FILE = 16 << 20
@@ -86,7 +86,7 @@ class Store(ABC):
         version = version or self._current()
         data = self.read(f"{version}/{FILE_NAME}") if is_version(version) else None
         if data is None:
-            raise UnknownVersionError(f"{self.name} has no version {version[:64]!r}.", param="model")
+            raise UnknownVersionError(f"{self.name} has no version {quote(version)}.", param="model")
         manifest = Manifest.parse(data, f"{self.location}@{version}")
         if manifest.version != version:
             raise ArtifactError(f"{self.location}@{version}: holds {manifest.version}. Give the folder that name.")

@@ -5,7 +5,7 @@ from typing import Any
 
 from nearword.artifact.spellings import fold
 from nearword.builder.embeddings import Embeddings
-from nearword.errors import InputError
+from nearword.errors import InputError, quote
 from nearword.progress import log
 
 
@@ -23,12 +23,12 @@ def match_attributes(
         if key not in keys:
             unmatched.append(written)
         elif matched.setdefault(key, fields) != fields:
-            raise InputError(f"{source}: two rows give {key[:80]!r} different attributes. Keep one.")
+            raise InputError(f"{source}: two rows give {quote(key)} different attributes. Keep one.")
     if not any(matched.values()):
         raise InputError(
-            f"{source}: no row has attributes and one of the model's keys, such as {embeddings.keys[0][:80]!r}. "
+            f"{source}: no row has attributes and one of the model's keys, such as {quote(embeddings.keys[0])}. "
             "Put the keys in the first column, or in one called word, item or id."
         )
     if unmatched:
-        log.warning(f"{source}: {len(unmatched):,} rows name no key of the model, such as {unmatched[0][:80]!r}.")
+        log.warning(f"{source}: {len(unmatched):,} rows name no key of the model, such as {quote(unmatched[0])}.")
     return matched

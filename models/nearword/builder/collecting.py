@@ -22,7 +22,7 @@ from nearword.builder.indexing import build_index
 from nearword.builder.probes import Probe, directions
 from nearword.builder.statistics import common_components
 from nearword.corpus.documents import Document
-from nearword.errors import InputError
+from nearword.errors import InputError, quote
 from nearword.progress import log, step
 from nearword.query.embedder import Embedder
 from nearword.query.options import DocumentMethod, DocumentOptions
@@ -80,7 +80,7 @@ def _read(documents: Iterable[Document]) -> tuple[list[str], list[str], list[Map
     for row, (key, text, fields) in enumerate(documents):
         if rows.setdefault(key, row) != row:
             raise InputError(
-                f"Documents {rows[key] + 1:,} and {row + 1:,} both have the id {key[:80]!r}. "
+                f"Documents {rows[key] + 1:,} and {row + 1:,} both have the id {quote(key)}. "
                 "Make the ids unique, or choose another --id-field."
             )
         texts.append(text)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError, Group, Parameter
 
 from nearword.cli.output import printable
-from nearword.errors import NearwordError, UnknownWordError
+from nearword.errors import NearwordError, UnknownWordError, flag
 from nearword.progress import log
 
 # Name, function and summary. The summary is here so that `--help` need not import every command.
@@ -95,7 +95,7 @@ def _reason(error: CycloptsError) -> str:
     cause = error.__cause__ or error.__context__
     if isinstance(cause, ValidationError):
         fault = cause.errors()[0]
-        return f"--{str(fault['loc'][0]).replace('_', '-')}: {fault['msg']}."
+        return f"{flag(str(fault['loc'][0]))}: {fault['msg']}."
     return str(error)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 
 from nearword.corpus.table import too_deep
+from nearword.errors import quote
 from nearword.progress import log
 
 _MISSING = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "none", "-", "\\n"))
@@ -74,7 +75,7 @@ class Column:
             return None
         if not self._warned:
             self._warned = True
-            log.warning(f"{self._label}: {cell[:40]!r} is unlike the rest of the column; such values are kept as text")
+            log.warning(f"{self._label}: {quote(cell)} is unlike the rest of the column; such values are kept as text")
         return cell
 
     def _choose(self, sample: list[str]) -> Callable[[str], Any]:

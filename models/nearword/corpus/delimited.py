@@ -10,6 +10,7 @@ from typing import Any
 
 from nearword.corpus.cells import Column
 from nearword.corpus.table import Batch, Table, batched, records, simplified
+from nearword.errors import quote
 from nearword.progress import log
 
 DELIMITERS = "\t,;|"
@@ -33,7 +34,7 @@ class Delimited(Table):
             delimiters, head[0] = hint[1], "\n"
         self._delimiter, start, width = _layout(head, delimiters, known)
         if title := next((line.strip() for line in head[:start] if line.strip(DELIMITERS + ' "\n')), None):
-            log.warning(f"{label}: taking line {start + 1} for the column names, and {title[:40]!r} for a title")
+            log.warning(f"{label}: taking line {start + 1} for the column names, and {quote(title)} for a title")
         rest = chain(head[start:], lines)
         self._rows = self._tab_rows(rest, start, width) if self._delimiter == "\t" else self._quoted_rows(rest, start)
         place, self._header = next(self._rows, (0, []))
@@ -42,7 +43,7 @@ class Delimited(Table):
             if len(self.columns[0].split()) > 2:  # A sentence, so the file has no names.
                 self._rows, self._header, self.columns = chain([(place, self._header)], self._rows), [], ["text"]
             else:
-                log.warning(f"{label}: taking {self.columns[0][:40]!r} for the column's name, not for a value")
+                log.warning(f"{label}: taking {quote(self.columns[0])} for the column's name, not for a value")
 
     def batches(self, verbatim: Sequence[str], fields: Sequence[str] | None = ()) -> Iterator[Batch]:
         indexes = [self.columns.index(name) for name in verbatim]

@@ -9,6 +9,7 @@ import orjson
 
 from nearword.corpus.cells import spells_numbers
 from nearword.corpus.table import DEEPEST, Batch, Table, batched, too_deep
+from nearword.errors import quote
 from nearword.progress import log
 
 _Record = tuple[int, dict[str, Any]]
@@ -73,4 +74,4 @@ class JsonLines(Table):
         except (ValueError, RecursionError) as error:
             cause = error.msg if isinstance(error, json.JSONDecodeError) else "nested too deeply, or out of range"
             remedy = "put one whole object on each line, as jq -c . does, or jq -c '.[]' for a list"
-            raise self.error(f"{line.strip()[:40]!r} is not JSON ({cause}): {remedy}", number) from None
+            raise self.error(f"{quote(line.strip())} is not JSON ({cause}): {remedy}", number) from None

@@ -14,6 +14,7 @@ import numpy as np
 
 from nearword.corpus.documents import Corpus
 from nearword.corpus.table import Table
+from nearword.errors import quote
 from nearword.progress import log
 
 _SESSION_COLUMNS = (
@@ -103,4 +104,4 @@ def _seconds(value: Any, table: Table, place: int) -> float:
             return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     # 01/02/2024 is a different day in different countries.
     remedy = "write it as a number or as 2024-01-31 09:30:00, or drop the column to keep the rows' order"
-    raise table.error(f"cannot order by the time {str(value or '')[:40]!r}: {remedy}", place)
+    raise table.error(f"cannot order by the time {quote(str(value or ''))}: {remedy}", place)

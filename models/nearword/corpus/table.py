@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
-from nearword.errors import InputError
+from nearword.errors import InputError, listing
 
 T = TypeVar("T")
 
@@ -14,7 +14,6 @@ BATCH_ROWS = 1024
 #: How many lists and objects a value may be inside. JSON's writers give up at a few hundred.
 DEEPEST = 64
 _MOST_FIELDS = 4096
-_COLUMNS_LISTED = 30
 
 
 class Batch(NamedTuple):
@@ -62,9 +61,7 @@ class Table(ABC):
         return {name: self.require(name, "--fields") for name in names}
 
     def lacks(self, problem: str, option: str) -> InputError:
-        listing = ", ".join(repr(name[:40]) for name in self.columns[:_COLUMNS_LISTED])
-        more = ", ..." if len(self.columns) > _COLUMNS_LISTED else ""
-        return self.error(f"{problem}: use {option} to choose from the column names found, {listing}{more}")
+        return self.error(f"{problem}: use {option} to choose from the column names found, {listing(self.columns)}")
 
     def error(self, problem: str, place: int | None = None) -> InputError:
         return InputError(f"{self.label}, {self.unit} {place}: {problem}" if place else f"{self.label}: {problem}")

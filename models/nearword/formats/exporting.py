@@ -10,8 +10,8 @@ import orjson
 from nearword.arrays import Floats
 from nearword.artifact.artifact import Artifact
 from nearword.artifact.vectors import blocks
-from nearword.errors import InvalidRequestError
-from nearword.formats.keys import LONGEST_KEY, quote
+from nearword.errors import InvalidRequestError, quote
+from nearword.formats.keys import LONGEST_KEY
 from nearword.formats.writing import row_blocks, whole_file
 from nearword.progress import log
 

@@ -10,7 +10,8 @@ import numpy as np
 from nearword.arrays import Integers
 from nearword.builder.embeddings import MOST_SPARE_KEYS, Embeddings, NgramTable
 from nearword.builder.gensim_doc2vec import objective_of
-from nearword.formats.keys import Keys, quote
+from nearword.errors import quote
+from nearword.formats.keys import Keys
 from nearword.formats.source import Source
 from nearword.formats.table import first_not_finite
 

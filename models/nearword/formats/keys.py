@@ -2,16 +2,11 @@
 
 from collections.abc import Sequence
 
+from nearword.errors import quote
 from nearword.formats.source import Source
 
 #: In bytes. Anything longer is a file being misread.
 LONGEST_KEY = 1 << 14
-
-
-def quote(value: bytes | str) -> str:
-    """A piece of a file, made fit for a one-line message."""
-    text = value if isinstance(value, str) else value[:200].decode("utf-8", "replace")
-    return repr(text if len(text) <= 40 else text[:40] + "...")
 
 
 class Keys:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from nearword.formats.keys import quote
+from nearword.errors import quote
 
 SPACE, TAB = b" ", b"\t"
 

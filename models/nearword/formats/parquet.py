@@ -12,8 +12,9 @@ from pyarrow import types
 from nearword.arrays import Floats
 from nearword.builder.embeddings import Embeddings
 from nearword.corpus.parquet_batches import DAMAGE, ParquetBatches
+from nearword.errors import listing, quote
 from nearword.formats.columns import COUNT_NAMES, KEY_NAMES, STRAY_NAMES
-from nearword.formats.keys import Keys, quote
+from nearword.formats.keys import Keys
 from nearword.formats.source import Source
 from nearword.formats.table import MOST_DIMENSIONS, Table, as_float32, first_not_finite
 from nearword.formats.writing import Block
@@ -65,7 +66,7 @@ def _read(source: Source, file: ParquetBatches) -> Embeddings:
     )
     values = _value_columns(source, {name: kind for name, kind in others.items() if name != count})
     if unused := [name for name in others if name != count and name not in values]:
-        source.notice(f"took the keys from {quote(key)} and left out the column(s) {_listing(unused)}")
+        source.notice(f"took the keys from {quote(key)} and left out the column(s) {listing(unused)}")
 
     keys, table, counts, found = Keys(source), None, [], 0
     for batch in file.read([key, *values, *filter(None, [count])], 4096):
@@ -104,7 +105,7 @@ def _key_column(source: Source, fields: dict[str, Any]) -> str:
             found = named
     if len(found) != 1:
         lack = f"no column of keys named {wanted!r}" if wanted else "no one column of keys"
-        raise source.error(f"has {lack}; name it with --id-field: {_listing(usable or list(fields))}")
+        raise source.error(f"has {lack}; name it with --id-field: {listing(usable or list(fields))}")
     return found[0]
 
 
@@ -113,11 +114,11 @@ def _value_columns(source: Source, fields: dict[str, Any]) -> list[str]:
     if wanted := source.options.vector_field:
         if wanted not in lists:
             raise source.error(
-                f"has no column of number lists named {wanted!r}; its columns are {_listing(list(fields))}"
+                f"has no column of number lists named {wanted!r}; its columns are {listing(list(fields))}"
             )
         return [wanted]
     if len(lists) > 1:
-        raise source.error(f"has several columns of vectors; pick one with --vector-field: {_listing(lists)}")
+        raise source.error(f"has several columns of vectors; pick one with --vector-field: {listing(lists)}")
     floats = [name for name, kind in fields.items() if types.is_floating(kind) and name.lower() not in STRAY_NAMES]
     if not (lists or floats):
         raise source.error("has no column of vectors; store each as a list of floats, or one float column a dimension")
@@ -146,7 +147,3 @@ def _is_list(kind: Any) -> bool:
 
 def _is_number(kind: Any) -> bool:
     return bool(types.is_floating(kind) or types.is_integer(kind))
-
-
-def _listing(names: list[str]) -> str:
-    return ", ".join(map(quote, names[:10])) + (", ..." if len(names) > 10 else "")

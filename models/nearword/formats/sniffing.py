@@ -4,9 +4,9 @@ from collections import Counter
 from dataclasses import dataclass, replace
 from itertools import islice, takewhile
 
+from nearword.errors import quote
 from nearword.formats.columns import KEY_NAMES, STRAY_NAMES
 from nearword.formats.header import Header
-from nearword.formats.keys import quote
 from nearword.formats.layout import FRACTION, NUMBER, SPACE, TAB, Layout, cells, unquote
 from nearword.formats.source import Source
 from nearword.formats.table import MOST_DIMENSIONS

@@ -9,8 +9,9 @@ import pyarrow.csv
 
 from nearword.arrays import Floats
 from nearword.builder.embeddings import Embeddings
+from nearword.errors import quote
 from nearword.formats.columns import stray_column
-from nearword.formats.keys import LONGEST_KEY, Keys, quote
+from nearword.formats.keys import LONGEST_KEY, Keys
 from nearword.formats.layout import FRACTION, SPACE, Layout, RowError, ShortRowError
 from nearword.formats.lines import Lines, read_lines
 from nearword.formats.sniffing import sniff

@@ -6,8 +6,9 @@ import sys
 import numpy as np
 
 from nearword.builder.embeddings import Embeddings
+from nearword.errors import quote
 from nearword.formats.header import Header
-from nearword.formats.keys import LONGEST_KEY, Keys, quote
+from nearword.formats.keys import LONGEST_KEY, Keys
 from nearword.formats.source import Source
 from nearword.formats.table import Table, first_not_finite
 

@@ -10,7 +10,8 @@ import orjson
 
 from nearword.arrays import Floats, Integers
 from nearword.builder.embeddings import Embeddings
-from nearword.formats.keys import LONGEST_KEY, Keys, quote
+from nearword.errors import quote
+from nearword.formats.keys import LONGEST_KEY, Keys
 from nearword.formats.layout import unquote
 from nearword.formats.lines import newline_of, utf8_blocks
 from nearword.formats.source import Source, open_source

@@ -4,7 +4,7 @@ import numpy as np
 
 from nearword.arrays import Floats
 from nearword.artifact.documents import Documents
-from nearword.errors import EmptyQueryError, InvalidRequestError, UnknownDocumentError
+from nearword.errors import EmptyQueryError, InvalidRequestError, UnknownDocumentError, quote
 from nearword.query.embedder import Embedder
 from nearword.query.lexical import TermQuery, top
 from nearword.query.nearest import nearest
@@ -60,7 +60,7 @@ class Collection:
         if text is not None or key is None:
             raise InvalidRequestError("Give exactly one of text and id.", param="text")
         if (row := self._documents.ids.row(key := str(key))) is None:
-            raise UnknownDocumentError(f"No document has the id {key[:80]!r}.", param="id")
+            raise UnknownDocumentError(f"No document has the id {quote(key)}.", param="id")
         return self._documents.texts[row], {row}
 
     def _blend(

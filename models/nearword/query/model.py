@@ -13,7 +13,7 @@ from nearword.artifact.locations import locate
 from nearword.artifact.store import Store
 from nearword.artifact.vectors import clipped
 from nearword.artifact.vectors import unit as unit_vectors
-from nearword.errors import EmptyQueryError, InvalidRequestError
+from nearword.errors import EmptyQueryError, InvalidRequestError, quote
 from nearword.query.collection import Collection
 from nearword.query.embedder import Embedder
 from nearword.query.expansion import Expander, cosine_at
@@ -263,5 +263,5 @@ def _checked(lookup: Lookup) -> Lookup:
 def _listed(values: Iterable[Any]) -> list[Any]:
     # A string is iterable too, and would be answered letter by letter.
     if isinstance(values, str):
-        raise InvalidRequestError(f"Give a list, such as [{values[:40]!r}], not one string.")
+        raise InvalidRequestError(f"Give a list, such as [{quote(values)}], not one string.")
     return list(values)

@@ -14,7 +14,7 @@ from pydantic_core import PydanticCustomError
 
 from nearword.arrays import Integers
 from nearword.artifact.attributes import Attributes, Column, indexed
-from nearword.errors import InvalidRequestError
+from nearword.errors import InvalidRequestError, quote
 from nearword.query.scans import Subset
 
 
@@ -25,7 +25,7 @@ def _read(where: object, validate: ValidatorFunctionWrapHandler) -> object:
     except (ValueError, TypeError) as error:
         place = error.errors()[0]["loc"][:1] if isinstance(error, ValidationError) else ()
         expected = "a value, a list of up to 10,000 values, or an object with gt, gte, lt or lte"
-        subject = f"the condition on {str(place[0])[:64]!r} must be" if place else "give a JSON object. Each value is"
+        subject = f"the condition on {quote(str(place[0]))} must be" if place else "give a JSON object. Each value is"
         raise PydanticCustomError("where", "{reason}", {"reason": f"{subject} {expected}"}) from None
 
 
@@ -55,7 +55,7 @@ class Filter:
             remedy = "Build with --attributes for words, or --fields for documents."
             if known:
                 remedy = f"These are: {', '.join(list(known)[:30])}."
-            raise InvalidRequestError(f"where: no attribute is named {unknown[0][:64]!r}. {remedy}", param="where")
+            raise InvalidRequestError(f"where: no attribute is named {quote(unknown[0])}. {remedy}", param="where")
         return self._remembered(orjson.dumps(where, option=orjson.OPT_SORT_KEYS))
 
 
@@ -86,7 +86,7 @@ def _matches(name: str, labels: Column[str], numbers: Column[float], condition: 
     elif labels and all(_ISO_DATE.match(str(each)) for each in (*labels.extremes(), *condition.values())):
         yield labels.between({operator: str(bound) for operator, bound in condition.items()})  # they sort as text
     elif labels or numbers:
-        held = "numbers" if numbers else f"text from {labels.extremes()[0][:40]!r} to {labels.extremes()[1][:40]!r}"
+        held = "numbers" if numbers else f"text from {quote(labels.extremes()[0])} to {quote(labels.extremes()[1])}"
         raise InvalidRequestError(
             f"where: {name!r} holds {held}. A range needs numbers, or dates written as 2025-03-31, on both sides.",
             param="where",

@@ -5,7 +5,7 @@ import tomllib
 from dataclasses import fields
 from pathlib import Path
 
-from nearword.errors import InputError, InvalidRequestError
+from nearword.errors import InputError, InvalidRequestError, quote
 from nearword.training.settings import TrainSettings
 
 
@@ -20,7 +20,7 @@ def read_config(path: Path) -> TrainSettings:
     names = [field.name for field in fields(TrainSettings)]
     for name in options:
         if name not in names:
-            raise InputError(f"{path}: {name!r:.60} is not a training option. Those are: {', '.join(names)}")
+            raise InputError(f"{path}: {quote(name)} is not a training option. Those are: {', '.join(names)}")
     try:
         return TrainSettings(**options)
     except InvalidRequestError as error:

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass, fields
 from typing import Any, Literal, NoReturn, TypeAlias, get_args
 
-from nearword.errors import InvalidRequestError
+from nearword.errors import InvalidRequestError, flag
 
 Method: TypeAlias = Literal["fasttext", "word2vec", "doc2vec", "glove", "ppmi", "item2vec"]
 PieceKind: TypeAlias = Literal["bpe", "unigram"]
@@ -138,7 +138,3 @@ class TrainSettings:
 
     def refuse(self, name: str, remedy: str) -> NoReturn:
         raise InvalidRequestError(f"{flag(name)} cannot be {getattr(self, name)!r:.60}: {remedy}", param=name)
-
-
-def flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"
