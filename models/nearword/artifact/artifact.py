@@ -6,7 +6,7 @@ from nearword.artifact import documents, files
 from nearword.artifact.attributes import Attributes
 from nearword.artifact.baseline import Baseline
 from nearword.artifact.doc2vec import Doc2Vec
-from nearword.artifact.manifest import Manifest
+from nearword.artifact.manifest import Manifest, damaged
 from nearword.artifact.part import Part
 from nearword.artifact.phrases import Phrases
 from nearword.artifact.pieces import Pieces
@@ -61,4 +61,4 @@ class Artifact:
         try:
             return cls(files.map_parts(folder, manifest, served_only=served_only))
         except (KeyError, ValueError, TypeError, EOFError) as error:
-            raise ArtifactError(f"{folder}: damaged ({error}). Restore this version or promote another.") from error
+            raise damaged(folder, f"damaged ({error})") from error

@@ -2,18 +2,20 @@
 
 import hashlib
 import os
+import shutil
 import time
-from collections.abc import Mapping
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import numpy as np
 
-from nearword.artifact.manifest import FILE_NAME, FORMAT, Manifest, StoredArray, StoredPart, file_name
+from nearword.artifact.manifest import FILE_NAME, FORMAT, Manifest, StoredArray, StoredPart, damaged, file_name
 from nearword.artifact.part import Part
-from nearword.errors import ArtifactError
 
-REMEDY = "Restore this version or promote another."
+_SCRATCH = ".partial"
 
 
 def write_version(folder: Path, parts: Mapping[str, Part], origin: Mapping[str, Any]) -> Manifest:
@@ -40,7 +42,8 @@ def write_version(folder: Path, parts: Mapping[str, Part], origin: Mapping[str, 
         parts=stored,
     )
     manifest = draft.model_copy(update={"version": f"{stamp}-{draft.digest()}"})
-    write_synced(folder / FILE_NAME, manifest.model_dump_json(indent=1).encode() + b"\n")
+    with synced(folder / FILE_NAME) as file:
+        file.write(manifest.model_dump_json(indent=1).encode() + b"\n")
     sync_folder(folder)
     return manifest
 
@@ -63,18 +66,17 @@ def check(folder: Path, manifest: Manifest, *, thorough: bool, served_only: bool
 
     Opening must not read gigabytes, so unless `thorough`, only files changed since the manifest are hashed.
     """
-    if not manifest.version.endswith(manifest.digest()):
-        raise ArtifactError(f"{folder / FILE_NAME}: changed since it was built. {REMEDY}")
+    manifest.check_digest(folder / FILE_NAME)
     sealed = (folder / FILE_NAME).stat().st_mtime_ns
     for name, stored in manifest.files(served_only=served_only).items():
         path = folder / name
         if not path.is_file():
-            raise ArtifactError(f"{path}: missing. {REMEDY}")
+            raise damaged(path, "missing")
         status = path.stat()
         if status.st_size != stored.size:
-            raise ArtifactError(f"{path}: {status.st_size:,} bytes where {stored.size:,} were stored. {REMEDY}")
+            raise damaged(path, f"{status.st_size:,} bytes where {stored.size:,} were stored")
         if (thorough or status.st_mtime_ns > sealed) and checksum(path) != stored.sha256:
-            raise ArtifactError(f"{path}: the checksum does not match. {REMEDY}")
+            raise damaged(path, "the checksum does not match")
 
 
 def checksum(path: Path) -> str:
@@ -82,11 +84,26 @@ def checksum(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def write_synced(path: Path, data: bytes) -> None:
+@contextmanager
+def synced(path: Path) -> Iterator[BinaryIO]:
+    """A new file, which is on the disk once the block ends."""
     with path.open("wb") as file:
-        file.write(data)
+        yield file
         file.flush()
         os.fsync(file.fileno())
+
+
+@contextmanager
+def scratch_in(home: Path) -> Iterator[Path]:
+    """An empty folder. The caller holds the lock of `home`, so any other is what a killed writer left."""
+    for remains in home.glob(f"{_SCRATCH}*"):
+        shutil.rmtree(remains)
+    folder = home / f"{_SCRATCH}-{uuid.uuid4().hex}"
+    folder.mkdir()
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
 
 
 def sync_folder(folder: Path) -> None:
@@ -104,19 +121,17 @@ def _map_array(path: Path, stored: StoredArray) -> np.ndarray[Any, Any]:
     except OSError:
         raise
     except Exception as error:  # the header is Python source, and its parser fails in many ways
-        raise ArtifactError(f"{path}: its header is damaged. {REMEDY}") from error
+        raise damaged(path, "its header is damaged") from error
     if array.offset + array.nbytes != stored.size:
-        raise ArtifactError(f"{path}: its header does not match its size. {REMEDY}")
+        raise damaged(path, "its header does not match its size")
     # A plain array, because every operation on an `np.memmap` costs a microsecond more.
     return np.asarray(array)
 
 
 def _write_array(path: Path, array: np.ndarray[Any, Any]) -> StoredArray:
     array = np.ascontiguousarray(array)
-    with path.open("wb") as file:
+    with synced(path) as file:
         # `np.save` reports a full disk as a count of bytes, without saying why.
         np.lib.format.write_array_header_1_0(file, np.lib.format.header_data_from_array_1_0(array))
         file.write(array.reshape(-1).view(np.uint8).data)
-        file.flush()
-        os.fsync(file.fileno())
     return StoredArray(size=path.stat().st_size, sha256=checksum(path))

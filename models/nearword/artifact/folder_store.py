@@ -1,10 +1,8 @@
 """A model in a local folder."""
 
 import os
-import shutil
-import uuid
-from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -13,8 +11,6 @@ from nearword.artifact.manifest import FILE_NAME, Manifest
 from nearword.artifact.part import Part
 from nearword.artifact.store import LARGEST_SMALL_FILE, Store
 from nearword.errors import InvalidRequestError, NearwordError
-
-_SCRATCH = ".partial-"
 
 
 class FolderStore(Store):
@@ -33,7 +29,8 @@ class FolderStore(Store):
     def replace(self, name: str, data: bytes) -> None:
         draft = self.folder / f".{name}.new"
         draft.unlink(missing_ok=True)  # in a folder from elsewhere, it could be a link to any file
-        files.write_synced(draft, data)
+        with files.synced(draft) as file:
+            file.write(data)
         draft.replace(self.folder / name)
         files.sync_folder(self.folder)
 
@@ -55,7 +52,7 @@ class FolderStore(Store):
 
     def add(self, parts: Mapping[str, Part], origin: Mapping[str, Any]) -> Manifest:
         self.folder.mkdir(parents=True, exist_ok=True)
-        with self.lock(), self._scratch() as draft:
+        with self.lock(), files.scratch_in(self.folder) as draft:
             manifest = files.write_version(draft, parts, origin)
             if not (self.folder / manifest.version).exists():
                 self._share_files(draft, manifest)
@@ -65,20 +62,8 @@ class FolderStore(Store):
 
     def delete(self, version: str) -> None:
         # Renamed first, so that no reader meets half a version.
-        with self.lock(), self._scratch() as trash:
+        with self.lock(), files.scratch_in(self.folder) as trash:
             (self.folder / version).rename(trash / version)
-
-    @contextmanager
-    def _scratch(self) -> Iterator[Path]:
-        # The caller holds the lock, so any other scratch folder is what a killed writer left.
-        for remains in self.folder.glob(f"{_SCRATCH}*"):
-            shutil.rmtree(remains)
-        folder = self.folder / f"{_SCRATCH}{uuid.uuid4().hex}"
-        folder.mkdir()
-        try:
-            yield folder
-        finally:
-            shutil.rmtree(folder, ignore_errors=True)
 
     def _share_files(self, draft: Path, manifest: Manifest) -> None:
         """Hard-link what the current version already holds, which saves disk and page cache in a rollout."""

@@ -45,7 +45,6 @@ class Manifest(BaseModel):
 
     @classmethod
     def parse(cls, data: bytes, where: str) -> "Manifest":
-        damaged = f"{where}: the manifest is damaged. Restore this version or promote another."
         try:
             fields = orjson.loads(data)
             found = fields.get("format") if isinstance(fields, dict) else None
@@ -59,12 +58,16 @@ class Manifest(BaseModel):
             orjson.dumps([[[[manifest.model_dump(mode="json")]]]])
             return manifest
         except (ValueError, orjson.JSONEncodeError) as error:
-            raise ArtifactError(damaged) from error
+            raise damaged(where, "the manifest is damaged") from error
 
     def digest(self) -> str:
         """The version's last eight characters, which vouch for everything else here."""
         content = self.model_dump(include={"words", "dim", "dtype", "origin", "parts"})
         return hashlib.sha256(orjson.dumps(content, option=orjson.OPT_SORT_KEYS)).hexdigest()[:8]
+
+    def check_digest(self, where: object) -> None:
+        if not self.version.endswith(self.digest()):
+            raise damaged(where, "changed since it was built")
 
     def files(self, *, served_only: bool = False) -> dict[str, StoredArray]:
         return {
@@ -77,3 +80,7 @@ class Manifest(BaseModel):
 
 def file_name(part: str, array: str) -> str:
     return f"{part}.{array}.npy"
+
+
+def damaged(where: object, problem: str) -> ArtifactError:
+    return ArtifactError(f"{where}: {problem}. Restore this version or promote another.")

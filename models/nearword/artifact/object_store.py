@@ -1,7 +1,6 @@
 """A model in S3, Google Cloud Storage or Azure, or read-only on a web server."""
 
 import hashlib
-import os
 import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
@@ -13,12 +12,12 @@ from typing import Any
 from nearword.artifact import files
 from nearword.artifact.lease import Lease
 from nearword.artifact.locations import cache_folder
-from nearword.artifact.manifest import FILE_NAME, Manifest
+from nearword.artifact.manifest import FILE_NAME, Manifest, damaged
 from nearword.artifact.part import Part
 from nearword.artifact.remote import Remote
 from nearword.artifact.store import Store, is_version
 from nearword.artifact.version_cache import VersionCache
-from nearword.errors import ArtifactError, InvalidRequestError
+from nearword.errors import InvalidRequestError
 from nearword.progress import step
 
 #: An upload with no manifest that has been still for this long is taken to be dead.
@@ -86,7 +85,7 @@ class ObjectStore(Store):
         return deleted
 
     def fetch(self, manifest: Manifest, *, served_only: bool = True) -> Path:
-        self._check_digest(manifest)
+        manifest.check_digest(f"{self.location}/{manifest.version}/{FILE_NAME}")
         return VersionCache(self.location).fill(manifest, partial(self._download, manifest), served_only=served_only)
 
     def release(self, version: str) -> None:
@@ -96,7 +95,7 @@ class ObjectStore(Store):
     def verify(self, version: str | None = None, *, served_only: bool = False) -> Manifest:
         """Reads the store's own files: a sound cached copy says nothing of them."""
         manifest = self.manifest(version)
-        self._check_digest(manifest)
+        manifest.check_digest(f"{self.location}/{manifest.version}/{FILE_NAME}")
         wanted = manifest.files(served_only=served_only)
         with step("Verifying", sum(stored.size for stored in wanted.values())) as advance:
             for name in wanted:
@@ -105,10 +104,8 @@ class ObjectStore(Store):
         return manifest
 
     def _download(self, manifest: Manifest, name: str, path: Path) -> None:
-        with path.open("wb") as file:
+        with files.synced(path) as file:
             file.writelines(self._verified(manifest, name))
-            file.flush()
-            os.fsync(file.fileno())
 
     def _verified(self, manifest: Manifest, name: str) -> Iterator[bytes]:
         """The file's bytes. Raises before it ends if they are not the manifest's."""
@@ -121,15 +118,9 @@ class ObjectStore(Store):
                     break
                 yield chunk
         except FileNotFoundError:
-            raise ArtifactError(f"{where}: missing. {files.REMEDY}") from None
+            raise damaged(where, "missing") from None
         if digest.hexdigest() != stored.sha256:
-            raise ArtifactError(f"{where}: the checksum does not match. {files.REMEDY}")
-
-    def _check_digest(self, manifest: Manifest) -> None:
-        if not manifest.version.endswith(manifest.digest()):
-            raise ArtifactError(
-                f"{self.location}/{manifest.version}/{FILE_NAME}: changed since it was built. {files.REMEDY}"
-            )
+            raise damaged(where, "the checksum does not match")
 
     def _uploads(self) -> list[str]:
         """Every version's folder, whole or not."""

@@ -1,7 +1,6 @@
 """This machine's copies of one remote model's versions, shared by all its processes."""
 
 import hashlib
-import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -30,7 +29,8 @@ class VersionCache:
             for name, stored in manifest.files(served_only=served_only).items():
                 if not self._link_twin(draft / name, stored):
                     download(name, draft / name)
-            files.write_synced(draft / FILE_NAME, manifest.model_dump_json(indent=1).encode())
+            with files.synced(draft / FILE_NAME) as file:
+                file.write(manifest.model_dump_json(indent=1).encode())
             files.sync_folder(draft)
             if folder.exists():
                 # Others may be opening it, so it is mended or completed a file at a time.
@@ -49,14 +49,8 @@ class VersionCache:
     def _scratch(self) -> Iterator[Path]:
         """Takes the lock, and yields an empty folder."""
         self._home.mkdir(exist_ok=True)
-        folder = self._home / ".partial"
-        with FileLock(self._home / ".lock"):
-            shutil.rmtree(folder, ignore_errors=True)  # what a killed process left
-            folder.mkdir()
-            try:
-                yield folder
-            finally:
-                shutil.rmtree(folder, ignore_errors=True)
+        with FileLock(self._home / ".lock"), files.scratch_in(self._home) as folder:
+            yield folder
 
     def _link_twin(self, path: Path, stored: StoredArray) -> bool:
         for twin in self._home.glob(f"[0-9]*/{path.name}"):
