@@ -118,3 +118,11 @@ def test_an_index_that_faiss_cannot_read_is_rebuilt(demo, add, caplog):
     assert not result.exact
     assert list(result) == list(demo.neighbors("zygote"))
     assert "Rebuilding" in caplog.text
+
+
+def test_a_pointer_saved_by_notepad_still_becomes_the_previous_one(make_model, tmp_path):
+    old, new = (make_model(keys, folder=tmp_path) for keys in (["a", "b"], ["a", "b", "c"]))
+    (tmp_path / "current").write_bytes(f"\ufeff{old.version}\r\n".encode())
+    (tmp_path / "previous").unlink(missing_ok=True)
+    new.store.promote(new.version)
+    assert (new.store.pointer("previous"), new.store.prune(0)) == (old.version, [])

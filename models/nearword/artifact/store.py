@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -100,9 +100,9 @@ class Store(ABC):
     def promote(self, version: str) -> None:
         with self.lock():
             self.manifest(version)
-            old = self.read("current")
-            if old is not None and old.strip() != version.encode() and is_version(old.decode("latin-1").strip()):
-                self.replace("previous", old)
+            with suppress(ArtifactError):  # promoting is how a damaged `current` is mended
+                if (old := self.pointer()) and old != version:
+                    self.replace("previous", f"{old}\n".encode())
             self.replace("current", f"{version}\n".encode())
 
     def prune(self, keep: int) -> list[str]:
