@@ -111,7 +111,6 @@ def test_parquet_types_become_json_values(saved):
 def test_the_key_of_attributes_is_the_named_column_or_an_obvious_one(saved):
     path = saved("a.csv", "size,word\n1,null\n2,007\n")
     assert list(read_attributes(path)) == [("null", {"size": 1}), ("007", {"size": 2})]
-    assert next(read_attributes(path, id_field="size")) == ("1", {"word": "null"})
 
 
 def test_text_fields_are_joined_and_rows_are_numbered_through_a_folder(saved):

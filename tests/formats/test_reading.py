@@ -11,7 +11,7 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from nearword.errors import InputError
+from nearword.errors import InputError, InvalidRequestError
 from nearword.formats.reading import read_vectors
 
 TEXT = b"2 2\na 1 0\nb 0 1\n"
@@ -84,7 +84,7 @@ def test_bad_paths_and_options_are_input_errors(read, tmp_path):
     for path in (tmp_path / "absent", tmp_path):
         with pytest.raises(InputError, match="readable vector file"):
             read_vectors(path)
-    with pytest.raises(InputError, match="--encoding 'klingon'"):
+    with pytest.raises(InvalidRequestError, match="--encoding 'klingon'"):
         read(TEXT, encoding="klingon")
     with pytest.raises(InputError, match="--max-words"):
         read(TEXT, max_words=0)

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from nearword.corpus.cells import Column
-from nearword.corpus.contents import contents
-from nearword.corpus.documents import Corpus
-from nearword.corpus.files import Member, check_encoding, find_files, read_file
+from nearword.corpus.contents import read_tables
+from nearword.corpus.documents import Corpus, column_names
 from nearword.corpus.table import Table
 from nearword.errors import InputError, listing, quote
 
@@ -48,7 +47,7 @@ def read_labels(
     path: Path, encoding: str = "utf-8", text_field: str | None = None, label_field: str | None = None
 ) -> list[tuple[str, str]]:
     """Each text with its label. `text_field` may name several columns between commas."""
-    names = [name.strip() for name in (text_field or "text").split(",")]
+    names = column_names(text_field or ()) or ("text",)
 
     def rows(table: Table) -> Iterator[tuple[str, str]]:
         texts = [table.require(name, "--text-field") for name in names]
@@ -100,14 +99,7 @@ def _column(table: Table, names: Sequence[str]) -> str:
 
 
 def _read(path: Path, encoding: str, known: Sequence[str], rows: Callable[[Table], Iterable[T]]) -> list[T]:
-    check_encoding(encoding)
-
-    def reader(member: Member) -> Iterator[T]:
-        with contents(member, encoding, known, tabular=True) as table:
-            if isinstance(table, Table):
-                yield from rows(table)
-
-    found = [row for file in find_files(path.expanduser()) for row in read_file(file, reader)]
+    found = list(read_tables(path, encoding, known, rows))
     if not found:
         raise InputError(f"{path} holds no rows. Give a table with column names and at least one row.")
     return found

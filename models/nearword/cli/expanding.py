@@ -1,6 +1,5 @@
 """What `expand` and the synonyms export both take."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
@@ -27,9 +26,3 @@ class Expansion:
 
         given = vars(self) | {"block": self.block and list(read_pairs(self.block))}
         return {name: value for name, value in given.items() if value is not None}
-
-
-def read_terms(path: Path, text_field: str | None) -> Iterator[str]:
-    from nearword.corpus.documents import Corpus
-
-    return (document.text for document in Corpus([path], text_field=text_field))

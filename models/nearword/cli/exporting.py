@@ -5,8 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from nearword.cli.expanding import Expansion, read_terms
+from nearword.cli.expanding import Expansion
 from nearword.cli.parameters import ModelName, TextField
+from nearword.corpus.documents import Corpus
 from nearword.errors import InvalidRequestError
 from nearword.formats import exporting, solr
 from nearword.formats.writing import check_apart
@@ -39,9 +40,8 @@ def export(
     if format == "solr":
         check_apart(output.expanduser(), [terms, expansion.block if expansion else None])
         options = ExpandOptions.of((expansion or Expansion()).options())
-        solr.export(
-            load(model), output.expanduser(), read_terms(terms, text_field) if terms else None, options, most=max_words
-        )
+        texts = (document.text for document in Corpus([terms], text_field=text_field)) if terms else None
+        solr.export(load(model), output.expanduser(), texts, options, most=max_words)
         print(output)
         return
     if terms or text_field or expansion:

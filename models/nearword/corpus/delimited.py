@@ -26,7 +26,7 @@ class Delimited(Table):
 
     def __init__(self, label: str, lines: Iterator[str], known: Collection[str]) -> None:
         """`known` are the simplified names of columns that the caller would recognise."""
-        super().__init__(label, [])
+        super().__init__(label)
         csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
         head = list(islice(lines, _SAMPLE_LINES))
         delimiters = DELIMITERS

@@ -46,9 +46,9 @@ class Corpus:
             raise InvalidRequestError("no corpus: name a file, a folder of them, or - for standard input")
         check_encoding(encoding)
         self.encoding = encoding
-        self.text_fields = _names(text_field or ())
+        self.text_fields = column_names(text_field or ())
         self.id_field = id_field
-        self.fields = _names(fields)
+        self.fields = column_names(fields)
         self.files = [path for source in sources for path in find_files(Path(source))]
 
     def __iter__(self) -> Iterator[Document]:
@@ -132,6 +132,6 @@ class Corpus:
         return rest
 
 
-def _names(given: str | Sequence[str]) -> tuple[str, ...]:
+def column_names(given: str | Sequence[str]) -> tuple[str, ...]:
     names = (name.strip() for part in ([given] if isinstance(given, str) else given) for name in part.split(","))
     return tuple(dict.fromkeys(filter(None, names)))

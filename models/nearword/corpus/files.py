@@ -11,7 +11,7 @@ from pathlib import Path, PurePath
 from typing import IO, NamedTuple, TypeVar
 
 from nearword.corpus.packing import DAMAGE, PAPERWORK, ZIP, Unpacker, is_office_document, starts_with
-from nearword.errors import InputError, InvalidRequestError
+from nearword.errors import InputError, InvalidRequestError, quote
 from nearword.progress import log
 
 T = TypeVar("T")
@@ -45,9 +45,9 @@ class Member(NamedTuple):
 
 def check_encoding(encoding: str) -> None:
     try:
-        io.TextIOWrapper(io.BytesIO(), encoding=encoding)
-    except LookupError:
-        message = f"--encoding {encoding} is unknown: use a name such as utf-8, utf-16 or cp1252"
+        "".encode(encoding)
+    except (LookupError, ValueError):
+        message = f"--encoding {quote(encoding)} is unknown: use a name such as utf-8, utf-16 or cp1252"
         raise InvalidRequestError(message, param="encoding") from None
 
 

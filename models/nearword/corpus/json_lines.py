@@ -19,7 +19,7 @@ class JsonLines(Table):
     """`columns` are the keys of the first batch. A line that is a bare string or list is called `text`."""
 
     def __init__(self, label: str, lines: Iterator[str]) -> None:
-        super().__init__(label, [])
+        super().__init__(label)
         batches = batched(self._records(lines))
         first = next(batches, [])
         self.columns = list(dict.fromkeys(key for _, record in first for key in record))

@@ -16,7 +16,7 @@ class Parquet(Table):
     unit = "row"
 
     def __init__(self, label: str, file: IO[bytes]) -> None:
-        super().__init__(label, [])
+        super().__init__(label)
         with self._reporting():
             self._file = ParquetBatches(label, file)
             self.columns = [name for name in self._file.schema.names if not name.startswith("__index_level_")]

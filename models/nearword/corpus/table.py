@@ -29,9 +29,9 @@ class Table(ABC):
     #: What `Batch.places` count.
     unit = "line"
 
-    def __init__(self, label: str, columns: list[str]) -> None:
+    def __init__(self, label: str) -> None:
         self.label = label
-        self.columns = columns
+        self.columns: list[str] = []
 
     @abstractmethod
     def batches(self, verbatim: Sequence[str], fields: Sequence[str] | None = ()) -> Iterator[Batch]:

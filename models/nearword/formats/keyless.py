@@ -69,5 +69,5 @@ def read_text(source: Source) -> Embeddings:
                     f"line {number}",
                 ) from None
     if table is None:
-        raise source.error("holds no vectors; check the download or the export")
+        raise source.empty()
     return with_words(source, table.finish(), "text")

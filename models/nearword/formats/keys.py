@@ -53,7 +53,7 @@ class Keys:
         if self._empty and not self._kept:
             raise source.error("has no keys; start each row with its word or id")
         if not self._kept:
-            raise source.error("holds no vectors; check the download or the export")
+            raise source.empty()
         # A few stray bytes come from a dirty corpus. Where they are the rule, the keys would be useless.
         if self._malformed and self._malformed > sum(not key.isascii() and "\\x" not in key for key in self._kept):
             raise source.error(

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from nearword.builder.embeddings import Embeddings
+from nearword.corpus.files import check_encoding
 from nearword.errors import InputError
 from nearword.formats import fasttext_binary, gensim_pickle, keyless, parquet, text, word2vec_binary
 from nearword.formats.source import Options, Source, open_source
@@ -51,10 +52,7 @@ def read_vectors(
     """
     if max_words is not None and max_words < 1:
         raise InputError(f"--max-words is {max_words}; it must be at least 1", param="max_words")
-    try:
-        "".encode(encoding)
-    except (LookupError, ValueError) as error:
-        raise InputError(f"--encoding {encoding!r} is unknown; try utf-8 or cp1252", param="encoding") from error
+    check_encoding(encoding)
 
     options = Options(encoding, member, trust_pickle, max_words, words, id_field, vector_field)
     with open_source(source, options) as file:

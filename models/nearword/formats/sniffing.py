@@ -50,7 +50,7 @@ class _Line:
 def sniff(source: Source, lines: list[bytes]) -> Sniffed:
     sample = list(islice(((number, line) for number, line in enumerate(lines, 1) if line.strip(_BLANK)), _SAMPLE))
     if not sample:
-        raise source.error("holds no vectors; check the download or the export")
+        raise source.empty()
     separator, rows = _cut(sample)
     header = _header(rows)
     if header:
@@ -59,7 +59,7 @@ def sniff(source: Source, lines: list[bytes]) -> Sniffed:
         rows = [row for row in rows if row.number > header.line]
         if not rows:
             header.check_count(source, 0, whole_file=True)
-            raise source.error("holds no vectors; check the download or the export")
+            raise source.empty()
         separator, rows = _cut([(row.number, row.text) for row in rows])
     else:
         titles = []

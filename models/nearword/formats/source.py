@@ -87,6 +87,9 @@ class Source:
     def truncated(self, evidence: str, place: str | None = None) -> InputError:
         return self.error(f"{evidence}; the file looks truncated, so download or export it again", place)
 
+    def empty(self) -> InputError:
+        return self.error("holds no vectors; check the download or the export")
+
     def notice(self, fact: str, place: str | None = None) -> None:
         log.warning("%s", self._message(fact, place))
 
