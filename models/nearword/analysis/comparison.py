@@ -9,7 +9,7 @@ from nearword.analysis.analogy import rows_of
 from nearword.analysis.answers import mark
 from nearword.analysis.datasets import Benchmarks, Question, Rating
 from nearword.analysis.intervals import bootstrap, mean_interval
-from nearword.analysis.neighborhoods import bands, in_frequency_order, neighbors, spread
+from nearword.analysis.neighborhoods import bands, neighbors, spread
 from nearword.analysis.scope import Scope
 from nearword.arrays import Floats, Integers
 from nearword.artifact.vectors import blocks
@@ -39,7 +39,7 @@ def compare(old: Model, new: Model, probes: Sequence[str] = ()) -> Json:
             "most_frequent_lost": lost[:_LISTED],
         },
         "words_lost": len(lost) / max(len(before), 1),
-        "frequency_order": in_frequency_order(old),
+        "frequency_order": old.artifact.in_frequency_order,
         "probes": [_side_by_side(old, new, word, 10) for word in probes],
     }
     if len(rows) < 2:

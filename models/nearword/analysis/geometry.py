@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from nearword.analysis.neighborhoods import bands, in_frequency_order, neighbors, spread
+from nearword.analysis.neighborhoods import bands, neighbors, spread
 from nearword.analysis.report import Bars, Block, Histogram, Section, Share, Table
 from nearword.arrays import Integers
 from nearword.artifact.vectors import Vectors, blocks
@@ -18,7 +18,7 @@ def measure(model: Model) -> Json:
     vectors = model.artifact.vectors
     rows = np.flatnonzero(vectors.inverse_norms)
     return {
-        "frequency_order": in_frequency_order(model),
+        "frequency_order": model.artifact.in_frequency_order,
         "zero_vectors": len(vectors.blank),
         "random_pairs": _random_pairs(model) if len(rows) > 1 else None,
         "norms": [
@@ -37,8 +37,8 @@ def _norms(vectors: Vectors, rows: Integers) -> np.ndarray:
 
 def _random_pairs(model: Model) -> Json:
     """From the quantiles that the model was built with, which also give its scores their percentiles."""
-    table = model.artifact.parts["pairs"].arrays
-    cosines, below = table["cosines"].clip(-1, 1), table["percentiles"] / 100
+    pairs = model.artifact.random_pairs
+    cosines, below = pairs.cosines.clip(-1, 1), pairs.percentiles / 100
     histogram = np.diff([0, *np.interp(np.linspace(-1, 1, _BINS + 1)[1:-1], cosines, below), 1])
     return {
         "mean": float(np.trapezoid(cosines, below)),

@@ -9,7 +9,6 @@ from nearword.arrays import Integers
 from nearword.artifact.space import Space
 from nearword.artifact.vectors import blocks
 from nearword.builder.parallel import each
-from nearword.query.model import Model
 from nearword.query.scans import Query, Scan, Subset, execute
 
 
@@ -19,10 +18,6 @@ def bands(size: int) -> Iterator[tuple[str, slice]]:
     while start < size:
         yield f"{start + 1:,}–{min(stop, size):,}", slice(start, min(stop, size))
         start, stop = stop, stop * 10
-
-
-def in_frequency_order(model: Model) -> bool:
-    return bool(model.artifact.parts["weights"].settings["counts"] != "unordered")
 
 
 def spread(rows: Integers, most: int) -> Integers:

@@ -7,6 +7,7 @@ from nearword.artifact.attributes import Attributes
 from nearword.artifact.baseline import Baseline
 from nearword.artifact.doc2vec import Doc2Vec
 from nearword.artifact.manifest import Manifest, damaged
+from nearword.artifact.pairs import RandomPairs
 from nearword.artifact.part import Part
 from nearword.artifact.phrases import Phrases
 from nearword.artifact.pieces import Pieces
@@ -42,6 +43,9 @@ class Artifact:
         self.doc2vec = Doc2Vec(parts["doc2vec"]) if "doc2vec" in parts else None
         #: The share of tokens that the vocabulary should lack in unseen text like the corpus. None if not trained here.
         self.expected_oov_rate: float | None = parts["weights"].settings.get("expected_oov_rate")
+        #: The most frequent keys come first, as far as the builder could tell.
+        self.in_frequency_order: bool = parts["weights"].settings["counts"] != "unordered"
+        self.random_pairs = RandomPairs(parts["pairs"])
         self.baseline = Baseline(parts["baseline"]) if "baseline" in parts else None
         self.space = Space(parts)
         self.vectors = self.space.vectors

@@ -3,8 +3,6 @@
 import re
 from collections import defaultdict
 
-import numpy as np
-
 from nearword.artifact.artifact import Artifact
 from nearword.query.options import ExpandOptions
 from nearword.query.plans import Plan
@@ -20,15 +18,9 @@ _FRAGMENT = re.compile(r"(?i)[a-zа-я]|'?(?:s|ll|ve|re|n't)|\w+n't")
 _LETTERS_PER_SLIP = 4
 
 
-def cosine_at(artifact: Artifact, percentile: float) -> float:
-    """The score that this percentage of the model's random pairs stay below."""
-    table = artifact.parts["pairs"].arrays
-    return float(np.interp(percentile, table["percentiles"], table["cosines"]))
-
-
 def stop_words(artifact: Artifact) -> int:
     """How many of the first keys are so frequent that they say nothing of a subject."""
-    if artifact.tokenizer.items or artifact.parts["weights"].settings["counts"] == "unordered":
+    if artifact.tokenizer.items or not artifact.in_frequency_order:
         return 0
     return min(120, len(artifact.vocabulary) // 100)
 

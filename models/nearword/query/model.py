@@ -16,7 +16,7 @@ from nearword.artifact.vectors import unit as unit_vectors
 from nearword.errors import EmptyQueryError, InvalidRequestError, quote
 from nearword.query.collection import Collection
 from nearword.query.embedder import Embedder
-from nearword.query.expansion import Expander, cosine_at
+from nearword.query.expansion import Expander
 from nearword.query.lexical import top
 from nearword.query.options import (
     AnalogyOptions,
@@ -138,11 +138,7 @@ class Model:
 
     def percentiles(self, scores: ArrayLike) -> list[float]:
         """For each cosine, the percentage of this model's random pairs of words that score lower."""
-        table = self.artifact.parts["pairs"].arrays
-        percentiles: list[float] = (
-            np.interp(np.asarray(scores), table["cosines"], table["percentiles"]).round(3).tolist()
-        )
-        return percentiles
+        return self.artifact.random_pairs.percentiles_of(scores)
 
     def outlier(self, words: Iterable[str], *, lookup: Lookup = "subword") -> list[Outlier]:
         """The words by their distance from their mean: the odd one out comes first."""
@@ -190,7 +186,8 @@ class Model:
     def expand_terms(self, terms: Iterable[Resolution], options: ExpandOptions) -> list[Term]:
         """`expand`, for terms that are already resolved."""
         if options.min_score is None:
-            options = options.model_copy(update={"min_score": cosine_at(self.artifact, options.min_percentile)})
+            lowest = self.artifact.random_pairs.cosine_at(options.min_percentile)
+            options = options.model_copy(update={"min_score": lowest})
         expander = Expander(self.artifact, self._resolver, self._word_search(options), options)
         return run_together(map(expander.expand, terms))
 
