@@ -37,3 +37,11 @@ def step(title: str, total: float | None = None) -> Iterator[Callable[[float], o
         disable=not log.isEnabledFor(logging.INFO),
     ) as bar:
         yield bar.update
+
+
+def in_blocks(title: str, count: int, size: int) -> Iterator[slice]:
+    """A `step` that goes through `count` things, `size` at a time."""
+    with step(title, count) as advance:
+        for start in range(0, count, size):
+            yield slice(start, stop := min(start + size, count))
+            advance(stop - start)

@@ -14,7 +14,7 @@ from nearword.artifact.part import Part
 from nearword.artifact.postings import Postings
 from nearword.artifact.space import Kind, Space
 from nearword.artifact.strings import Strings
-from nearword.artifact.vectors import DType, Vectors, blocks, unit
+from nearword.artifact.vectors import DType, Vectors, unit
 from nearword.artifact.vocabulary import Vocabulary
 from nearword.builder.build import needs_index
 from nearword.builder.calibration import PROBES, calibrate
@@ -23,7 +23,7 @@ from nearword.builder.probes import Probe, directions
 from nearword.builder.statistics import common_components
 from nearword.corpus.documents import Document
 from nearword.errors import InputError, quote
-from nearword.progress import log, step
+from nearword.progress import in_blocks, log, step
 from nearword.query.embedder import Embedder
 from nearword.query.options import DocumentMethod, DocumentOptions
 from nearword.query.scans import Query
@@ -45,7 +45,7 @@ def build_collection(
     parts["weights"] = _fitted_weights(model, texts, random)
     embedder, options = Embedder(Artifact(parts)), DocumentOptions(method=method)
     table = np.empty((len(texts), model.vectors.dim), np.float32)
-    for block in _batches("Embedding", texts):
+    for block in in_blocks("Embedding", len(texts), _BATCH):
         table[block] = embedder.embed(texts[block], options).array
     with step("Indexing terms"):
         own = {
@@ -94,7 +94,7 @@ def _fitted_weights(model: Artifact, texts: Sequence[str], random: np.random.Gen
     """The model's weights, with the IDF and the SIF component of these documents."""
     reader, weights, size = Embedder(model).reader, model.parts["weights"], len(model.vectors)
     holders = np.zeros(size + 1, np.int64)  # the last stands for a word that subwords compose
-    for block in _batches("Counting words", texts):
+    for block in in_blocks("Counting words", len(texts), _BATCH):
         tokens = reader.read(texts[block], "normalized")
         known = np.flatnonzero(tokens.rows >= 0)
         pairs = np.sort(tokens.documents_of(known) * size + tokens.rows[known])
@@ -110,10 +110,3 @@ def _query_for(text: str, random: np.random.Generator) -> str:
     """A few of a document's words, as someone looking for it would type."""
     words = text.split()
     return " ".join(words[at] for at in random.permutation(len(words))[: random.integers(1, 6)])
-
-
-def _batches(title: str, texts: Sequence[str]) -> Iterator[slice]:
-    with step(title, len(texts)) as advance:
-        for block in blocks(len(texts), _BATCH):
-            yield block
-            advance(block.stop - block.start)

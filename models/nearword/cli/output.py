@@ -1,7 +1,8 @@
 """Results on stdout, as aligned text or as JSON."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
 
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -11,11 +12,18 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda match: match[0].encode("unicode_escape").decode(), text)
 
 
-def print_table(rows: Iterable[Sequence[object]]) -> None:
+def aligned(rows: Iterable[Sequence[object]], numeric: Sequence[bool] = ()) -> Iterator[str]:
+    """A line for each row. The `numeric` columns are set flush right."""
     cells = [[printable(str(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     for row in cells:
-        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+        columns = zip_longest(row, widths, numeric)
+        yield "  ".join(cell.rjust(width) if right else cell.ljust(width) for cell, width, right in columns).rstrip()
+
+
+def print_table(rows: Iterable[Sequence[object]]) -> None:
+    for line in aligned(rows):
+        print(line)
 
 
 def print_json(value: object) -> None:

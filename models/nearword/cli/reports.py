@@ -9,7 +9,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from nearword.analysis.report import Bars, Block, Histogram, Report, Table, spelled
-from nearword.cli.output import print_json, printable
+from nearword.cli.output import aligned, print_json, printable
 from nearword.cli.parameters import AsJson
 from nearword.errors import InvalidRequestError
 from nearword.formats.writing import whole_file
@@ -49,7 +49,7 @@ def _lines(report: Report) -> Iterator[str]:
     yield from (report.title, report.subtitle)
     if report.figures:
         yield ""
-        yield from _aligned(
+        yield from _indented(
             [[label, spelled(value), basis] for label, value, basis in report.figures], [False, True, False]
         )
     for section in report.sections:
@@ -64,23 +64,19 @@ def _lines(report: Report) -> Iterator[str]:
 def _block(block: Block) -> Iterator[str]:
     match block:
         case Table():
-            yield from _aligned([list(block.columns), *(list(map(spelled, row)) for row in block.rows)], block.numeric)
+            yield from _indented([list(block.columns), *(list(map(spelled, row)) for row in block.rows)], block.numeric)
         case Bars():
             longest = max((abs(value) for _, value in block.bars), default=0) or 1
             rows = [
                 [label, spelled(value), ("░" if value < 0 else "█") * round(_BAR * abs(value) / longest)]
                 for label, value in block.bars
             ]
-            yield from _aligned(rows, [False, True, False])
+            yield from _indented(rows, [False, True, False])
         case Histogram():
             tallest = max(block.shares, default=0) or 1
             columns = "".join(_HEIGHTS[round(8 * share / tallest)] for share in block.shares)
             yield f"  |{columns}|  {block.axis}, {block.start:.3g} to {block.stop:.3g}"
 
 
-def _aligned(rows: list[list[str]], numeric: list[bool]) -> Iterator[str]:
-    rows = [list(map(printable, row)) for row in rows]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        cells = zip(row, widths, numeric, strict=True)
-        yield "  " + "  ".join(cell.rjust(width) if right else cell.ljust(width) for cell, width, right in cells)
+def _indented(rows: list[list[str]], numeric: list[bool]) -> Iterator[str]:
+    return (f"  {line}" for line in aligned(rows, numeric))

@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from nearword.artifact.vectors import blocks
 from nearword.formats.writing import whole_file
-from nearword.progress import log, step
+from nearword.progress import in_blocks, log
 from nearword.query.model import Model
 from nearword.query.options import ExpandOptions
 from nearword.query.resolver import Resolution
@@ -26,13 +25,12 @@ def export(model: Model, path: Path, terms: Iterable[str] | None, options: Expan
         for each in [whole] if whole.row is not None else model.terms(term, lookup=options.lookup)[1]:
             found.setdefault(each.word, each)
     chosen, count = list(found.values())[:most], 0
-    with whole_file(path) as file, step("Expanding", len(chosen)) as advance:
+    with whole_file(path) as file:
         file.write(f"# Expansions from version {model.version}. Delete whatever does not belong.\n".encode())
-        for block in blocks(len(chosen), 1024):
+        for block in in_blocks("Expanding", len(chosen), 1024):
             lines = list(rules(model.expand_terms(chosen[block], options), phrases=model.artifact.phrases is not None))
             file.write("".join(lines).encode())
             count += len(lines)
-            advance(block.stop - block.start)
     log.info(f"{count:,} of {len(chosen):,} terms got a rule.")
     if count > _MOST_RULES:
         log.warning(f"Elasticsearch's synonyms API takes {_MOST_RULES:,} rules in a set. Use `synonyms_path`.")

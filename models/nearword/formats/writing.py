@@ -9,9 +9,8 @@ from typing import IO, NamedTuple
 
 from nearword.arrays import Floats, Integers
 from nearword.artifact.artifact import Artifact
-from nearword.artifact.vectors import blocks
 from nearword.errors import InvalidRequestError
-from nearword.progress import step
+from nearword.progress import in_blocks
 
 _VALUES_A_BLOCK = 1 << 20
 
@@ -25,11 +24,9 @@ class Block(NamedTuple):
 def row_blocks(artifact: Artifact, rows: int) -> Iterator[Block]:
     """The first `rows` keys with their float32 vectors."""
     counts = artifact.parts["counts"].arrays.get("words") if "counts" in artifact.parts else None
-    with step("Exporting", rows) as advance:
-        for block in blocks(rows, _VALUES_A_BLOCK // artifact.vectors.dim + 1):
-            keys = artifact.vocabulary.take(range(rows)[block])
-            yield Block(keys, artifact.vectors.stored(block), None if counts is None else counts[block])
-            advance(len(keys))
+    for block in in_blocks("Exporting", rows, _VALUES_A_BLOCK // artifact.vectors.dim + 1):
+        keys = artifact.vocabulary.take(range(rows)[block])
+        yield Block(keys, artifact.vectors.stored(block), None if counts is None else counts[block])
 
 
 def check_apart(output: Path, inputs: Iterable[Path | None]) -> None:
