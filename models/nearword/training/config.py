@@ -8,11 +8,17 @@ from pathlib import Path
 from nearword.errors import InputError, InvalidRequestError, quote
 from nearword.training.settings import TrainSettings
 
+_LARGEST = 1 << 20
+
 
 def read_config(path: Path) -> TrainSettings:
     """TOML, or a JSON object. A key is an option's name, with hyphens or underscores."""
+    with path.open("rb") as file:
+        data = file.read(_LARGEST + 1)
+    if len(data) > _LARGEST:
+        raise InputError(f"{path}: over {_LARGEST >> 20} MiB, too large for --config. Name a file of training options.")
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = data.decode("utf-8-sig")
         found = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path}: not TOML or JSON in UTF-8 ({error}): write lines such as dim = 200") from error
