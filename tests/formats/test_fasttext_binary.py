@@ -63,6 +63,7 @@ def test_the_vec_file_has_the_same_words_and_no_ngrams(trained):
 def test_a_compressed_and_misnamed_model_is_cut_to_max_words_with_all_its_ngrams(read, trained):
     whole, model = read_vectors(trained), read(gzip.compress(trained.read_bytes()), "model.vec", max_words=3)
     assert (model.keys, model.counts.tolist()) == (whole.keys[:3], whole.counts[:3].tolist())
+    assert (model.spare_keys, whole.spare_keys) == (whole.keys[3:], [])
     np.testing.assert_array_equal(model.vectors, whole.vectors[:3])
     np.testing.assert_array_equal(model.subwords.table, whole.subwords.table)
 

@@ -8,7 +8,7 @@ import numpy as np
 from nearword.arrays import Floats
 from nearword.artifact.subwords import hash_ngrams
 from nearword.artifact.vectors import blocks
-from nearword.builder.embeddings import Embeddings, NgramTable
+from nearword.builder.embeddings import MOST_SPARE_KEYS, Embeddings, NgramTable
 from nearword.errors import InputError
 from nearword.formats.keys import LONGEST_KEY, Keys
 from nearword.formats.source import BLOCK, Source
@@ -41,7 +41,7 @@ def read(source: Source) -> Embeddings:
         raise source.error(f"has n-grams of {max_n:,} characters, over {_LONGEST_NGRAM}; import its .vec file")
 
     kept = min(words, source.options.max_words or words)
-    names, counts = _read_dictionary(source, entries, kept)
+    names, counts = _read_dictionary(source, entries, min(words, kept + MOST_SPARE_KEYS))
     # Only quantising prunes, and an unpruned dictionary says -1.
     if pruned >= 0 or _unpack(source, _QUANTIZED)[0]:
         raise source.error("is a quantised fastText model (.ftz); import the .bin that it was made from")
@@ -55,17 +55,18 @@ def read(source: Source) -> Embeddings:
         for block in blocks(4 * dim * (words - kept), BLOCK):
             _read_exactly(source, block.stop - block.start)
         subwords = NgramTable(_read_rows(source, buckets, dim), max(min_n, 1), max_n)
-        _average_with_ngrams(vectors, names, subwords)
+        _average_with_ngrams(vectors, names[:kept], subwords)
         _check_finite(source, vectors)
 
     keys = Keys(source, source.options.encoding)
-    rows = keys.add(keys.decode(names))
+    rows = keys.add(keys.decode(names[:kept]))
     return Embeddings(
         keys.finish(),
         vectors[rows],
         {"format": "fasttext-binary"},
         counts=np.array(counts, np.int64).clip(0)[rows],
         subwords=subwords,
+        spare_keys=[name.decode(source.options.encoding, "replace") for name in names[kept:]],
     )
 
 
