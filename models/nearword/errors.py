@@ -1,4 +1,4 @@
-"""Every failure that Nearword reports on purpose. A message names the value and the remedy."""
+"""Every failure that Nearword reports on purpose. A message names the value, then the remedy as a sentence."""
 
 from collections.abc import Callable, Sequence
 

@@ -29,9 +29,9 @@ def read_judgements(path: Path, encoding: str = "utf-8") -> dict[str, dict[str, 
                 if not text and not found:
                     continue
                 if not text or not found:
-                    raise table.error(f"no {key if text else query!r}: fill it in, or remove the row", place)
+                    raise table.error(f"no {key if text else query!r}. Fill it in, or remove the row.", place)
                 if not isinstance(relevance, int | float) or not 0 <= relevance < 1e30:
-                    raise table.error(f"{grade!r} is {quote(cell)}: give a number, 0 or more", place)
+                    raise table.error(f"{grade!r} is {quote(cell)}. Give a number, 0 or more.", place)
                 yield " ".join(text.split()), found, float(relevance)
 
     judgements: dict[str, dict[str, float]] = {}
@@ -57,7 +57,7 @@ def read_labels(
             for place, found, *pieces in zip(places, table.keys(label, labels, places), *parts, strict=True):
                 if text := "\n".join(filter(None, pieces)):
                     if not found:
-                        raise table.error(f"no {label!r}: fill it in, or remove the row", place)
+                        raise table.error(f"no {label!r}. Fill it in, or remove the row.", place)
                     yield text, found
 
     return _read(path, encoding, [*names, *([label_field] if label_field else _LABEL)], rows)
@@ -69,7 +69,9 @@ def read_lists(path: Path, encoding: str = "utf-8") -> dict[str, list[str]]:
     def cells(table: Table) -> Iterator[tuple[str, str]]:
         names = list(dict.fromkeys(filter(None, table.columns)))
         if len(names) != 4:
-            raise table.error(f"{len(names)} lists: give four named columns, two of targets and then two of attributes")
+            raise table.error(
+                f"{len(names)} lists. Give four named columns, two of targets and then two of attributes."
+            )
         yield from ((name, "") for name in names)
         for places, columns, _ in table.batches(names):
             for name, values in zip(names, columns, strict=True):
@@ -94,7 +96,7 @@ def read_words(path: Path, encoding: str = "utf-8") -> list[str]:
 
 def _column(table: Table, names: Sequence[str]) -> str:
     if (column := table.find(*names)) is None:
-        raise table.error(f"no column {names[0]!r}: give that name to one of {listing(table.columns)}")
+        raise table.error(f"no column {names[0]!r}. Give that name to one of {listing(table.columns)}.")
     return column
 
 

@@ -30,8 +30,8 @@ def procrustes(source: Floats, target: Floats) -> Floats:
 def check_alignable(dim: int, target: Embeddings) -> None:
     if dim != target.vectors.shape[1]:
         raise InvalidRequestError(
-            f"--align-to names a model of {target.vectors.shape[1]} dimensions, and this one has {dim}: "
-            "build both with the same number",
+            f"--align-to names a model of {target.vectors.shape[1]} dimensions, and this one has {dim}. "
+            "Build both with the same number.",
             param="align_to",
         )
 
@@ -45,8 +45,8 @@ def align(embeddings: Embeddings, target: Embeddings) -> Embeddings:
     needed = min(dim, (min(len(embeddings.keys), len(rows)) + 1) // 2)
     if len(shared) < needed:
         raise InvalidRequestError(
-            f"--align-to needs {needed} words in common to find a rotation, and the models share {len(shared)}: "
-            "name a model of the same language and casing",
+            f"--align-to needs {needed} words in common to find a rotation, and the models share {len(shared)}. "
+            "Name a model of the same language and casing.",
             param="align_to",
         )
     own, theirs = np.array(shared).T
@@ -68,12 +68,12 @@ def align(embeddings: Embeddings, target: Embeddings) -> Embeddings:
 def check_removable(count: int, dim: int, *, doc2vec: bool) -> None:
     if doc2vec:
         raise InvalidRequestError(
-            "--remove-components cannot apply to a doc2vec model, whose inferred vectors would not follow: drop it",
+            "--remove-components cannot apply to a doc2vec model, whose inferred vectors would not follow. Drop it.",
             param="remove_components",
         )
     if count >= dim:
         raise InvalidRequestError(
-            f"--remove-components {count} would leave nothing of {dim} dimensions: try {max(dim // 100, 1) % dim}",
+            f"--remove-components {count} would leave nothing of {dim} dimensions. Try {max(dim // 100, 1) % dim}.",
             param="remove_components",
         )
 
@@ -88,7 +88,7 @@ def remove_components(embeddings: Embeddings, count: int) -> Embeddings:
     check_removable(count, vectors.shape[1], doc2vec=embeddings.doc2vec is not None)
     if len(filled) < count + 2:
         raise InvalidRequestError(
-            f"--remove-components {count} would leave nothing of {len(filled)} vectors: lower it or drop it",
+            f"--remove-components {count} would leave nothing of {len(filled)} vectors. Lower it or drop it.",
             param="remove_components",
         )
     mean = vectors.sum(axis=0, dtype=np.float64) / len(filled)

@@ -25,4 +25,4 @@ def _rows(table: Table) -> Iterator[tuple[str, Mapping[str, Any]]]:
             if key:
                 yield key, attributes
             elif attributes:
-                raise table.error(f"no key in the column {column!r}: fill it in, or remove the row", place)
+                raise table.error(f"no key in the column {column!r}. Fill it in, or remove the row.", place)

@@ -18,7 +18,7 @@ T = TypeVar("T")
 _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:')
 _COLUMN_NAMES = re.compile(rf'"?[\w.-]*"?(?:[{DELIMITERS}]"?[\w.-]+(?: [\w.-]+)?"?){{1,500}}\s*')
 _NOT_DATA = {
-    "version https://git-lfs.github.com/spec/": "a Git LFS pointer: fetch the file with git lfs pull",
+    "version https://git-lfs.github.com/spec/": "a Git LFS pointer. Fetch the file with `git lfs pull`.",
     "%PDF-": "a PDF: extract its text first",
 }
 
@@ -47,7 +47,7 @@ def contents(
         if first.startswith(start):
             raise InputError(f"{member.label} is {what}")
     if kind == "parquet":
-        raise InputError(f"{member.label} is not a Parquet file: copy or export it again, or rename it")
+        raise InputError(f"{member.label} is not a Parquet file. Copy or export it again, or rename it.")
     lines = chain(repeat("\n", blank), [first], lines)
     names = {simplified(name) for name in known}
     table: Table

@@ -70,8 +70,8 @@ class Delimited(Table):
             if len(row) != named:
                 if len(row) < named or "".join(row[named:]).strip():
                     raise self.error(
-                        f"{len(row)} cells under {named} column names: complete or remove the row, "
-                        f"and put quotes around text that holds {self._delimiter!r} or a line break",
+                        f"{len(row)} cells under {named} column names. Complete or remove the row, "
+                        f"and put quotes around text that holds {self._delimiter!r} or a line break.",
                         place,
                     )
                 row = row[:named]
@@ -84,8 +84,8 @@ class Delimited(Table):
                 yield place, row
                 place = before + reader.line_num + 1
         except csv.Error as error:
-            remedy = 'close each quoted cell, and write a quote inside it as ""'
-            raise self.error(f"broken quoting ({error}): {remedy}", place) from None
+            remedy = 'Close each quoted cell, and write a quote inside it as "".'
+            raise self.error(f"broken quoting ({error}). {remedy}", place) from None
 
     def _tab_rows(self, lines: Iterator[str], place: int, width: int) -> Iterator[_Row]:
         """Spreadsheets quote a TSV's cells, and most programs do not: a quote counts only if it makes a whole cell."""

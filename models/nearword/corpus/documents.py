@@ -43,7 +43,7 @@ class Corpus:
         fields: str | Sequence[str] = (),
     ) -> None:
         if not sources:
-            raise InvalidRequestError("no corpus: name a file, a folder of them, or - for standard input")
+            raise InvalidRequestError("There is no corpus. Name a file, a folder of them, or - for standard input.")
         check_encoding(encoding)
         self.encoding = encoding
         self.text_fields = column_names(text_field or ())
@@ -108,7 +108,7 @@ class Corpus:
                 elif text and not id_column:
                     yield Document(str(number), text, values)
                 elif text and self.id_field:
-                    raise table.error(f"no value for --id-field {self.id_field}: fill it in, or remove the row", place)
+                    raise table.error(f"no value for --id-field {self.id_field}. Fill it in, or remove the row.", place)
                 elif text:
                     # A bare number could be another row's id.
                     unnamed += 1

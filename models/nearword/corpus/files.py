@@ -47,7 +47,7 @@ def check_encoding(encoding: str) -> None:
     try:
         "".encode(encoding)
     except (LookupError, ValueError):
-        message = f"--encoding {quote(encoding)} is unknown: use a name such as utf-8, utf-16 or cp1252"
+        message = f"--encoding {quote(encoding)} is unknown. Use a name such as utf-8, utf-16 or cp1252."
         raise InvalidRequestError(message, param="encoding") from None
 
 
@@ -56,12 +56,12 @@ def find_files(source: Path) -> list[Path]:
     if source == STDIN:
         return [source]
     if not source.exists():
-        raise InputError(f"{source} does not exist: name a file, a folder of them, or - for standard input")
+        raise InputError(f"{source} does not exist. Name a file, a folder of them, or - for standard input.")
     if not source.is_dir():
         return [source]
     names = _data_files(sorted(path.relative_to(source) for path in source.rglob("*") if path.is_file()), str(source))
     if not names:
-        raise InputError(f"the folder {source} holds no files: name a file or a folder of them")
+        raise InputError(f"The folder {source} holds no files. Name a file or a folder of them.")
     return [source / name for name in names]
 
 
@@ -86,13 +86,13 @@ def read_file(
                         reported = position
     except DAMAGE as error:
         cause = " ".join(str(error).split())
-        raise InputError(f"cannot read {label} ({cause}): check that it is whole and readable") from error
+        raise InputError(f"Cannot read {label} ({cause}). Check that it is whole and readable.") from error
     advance((size or 0) - reported)
 
 
 def decode(member: Member, encoding: str) -> Iterator[str]:
     """Every line, with its line break as a line feed."""
-    remedy = "convert it to plain text, or name its encoding with --encoding"
+    remedy = "Convert it to plain text, or name its encoding with --encoding."
     text, number = io.TextIOWrapper(member.stream, encoding=encoding), 0
     try:
         pieces = iter(partial(text.readline, _PIECE), "")
@@ -102,14 +102,14 @@ def decode(member: Member, encoding: str) -> Iterator[str]:
             number += 1
             # Archives and UTF-16 can pass for UTF-8, and would train as nonsense.
             if "\0" in line:
-                raise InputError(f"{member.label}, line {number}: a NUL byte, so this is not {encoding} text: {remedy}")
+                raise InputError(f"{member.label}, line {number}: a NUL byte, so this is not {encoding} text. {remedy}")
             # Files joined with `cat` have a byte order mark in the middle too.
             line = line.removeprefix("\ufeff")
             yield line
     except UnicodeError as error:
         # Decoding runs a block ahead of the lines handed out.
         ahead = error.object.count(b"\n", 0, error.start) if isinstance(error, UnicodeDecodeError) else 0
-        raise InputError(f"{member.label}, line {number + ahead + 1}: not {encoding} text: {remedy}") from error
+        raise InputError(f"{member.label}, line {number + ahead + 1}: not {encoding} text. {remedy}") from error
     finally:
         # The wrapper would close the stream, and standard input is not ours to close.
         if not text.closed:
@@ -122,7 +122,7 @@ def _whole_line(piece: str, pieces: Iterator[str], place: str) -> str:
     while not piece.endswith("\n") and (piece := next(pieces, "")):
         line += piece.encode()
         if len(line) > _LONGEST_LINE:
-            raise InputError(f"{place}: longer than {_LONGEST_LINE >> 30} GiB: break it into lines, as fold -s does")
+            raise InputError(f"{place}: longer than {_LONGEST_LINE >> 30} GiB. Break it into lines, as `fold -s` does.")
     return line.decode()
 
 
@@ -169,7 +169,7 @@ def _unpack(member: Member) -> Iterator[Member]:
         return
     with rewindable(member.stream) as file, unpacker.open_zip(file) as archive:
         if is_office_document(archive):
-            raise InputError(f"{member.label} is a spreadsheet or office document: save it as CSV or plain text")
+            raise InputError(f"{member.label} is a spreadsheet or office document. Save it as CSV or plain text.")
         entries = {PurePath(entry.filename): entry for entry in archive.infolist() if entry.filename[-1:] != "/"}
         for name in _data_files(entries, member.label):
             stream = unpacker.decompress(unpacker.open_entry(archive, entries[name]))

@@ -33,7 +33,7 @@ class JsonLines(Table):
             places, rows = zip(*batch, strict=True)
             if too_deep(chain.from_iterable(map(dict.values, rows))):
                 place = next(place for place, row in batch if too_deep(row.values()))
-                raise self.error(f"lists or objects nested over {DEEPEST} deep: flatten or remove the row", place)
+                raise self.error(f"lists or objects nested over {DEEPEST} deep. Flatten or remove the row.", place)
             unseen = {name for name in unseen if not any(name in row for row in rows)}
             if fields is None:
                 found = [{k: v for k, v in row.items() if v is not None and k not in verbatim} for row in rows]
@@ -62,7 +62,7 @@ class JsonLines(Table):
             if type(value) is dict:
                 yield number, value
             elif isinstance(value, list) and any(isinstance(item, dict) for item in value):
-                raise self.error("a list of objects is not JSON Lines: convert it with jq -c '.[]'", number)
+                raise self.error("a list of objects is not JSON Lines. Convert it with `jq -c '.[]'`.", number)
             elif value is not None:
                 yield number, {"text": value}
 
@@ -73,5 +73,5 @@ class JsonLines(Table):
             return orjson.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
         except (ValueError, RecursionError) as error:
             cause = error.msg if isinstance(error, json.JSONDecodeError) else "nested too deeply, or out of range"
-            remedy = "put one whole object on each line, as jq -c . does, or jq -c '.[]' for a list"
-            raise self.error(f"{quote(line.strip())} is not JSON ({cause}): {remedy}", number) from None
+            remedy = "Put one whole object on each line, as `jq -c .` does, or `jq -c '.[]'` for a list."
+            raise self.error(f"{quote(line.strip())} is not JSON ({cause}). {remedy}", number) from None

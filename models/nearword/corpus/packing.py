@@ -81,8 +81,8 @@ class Unpacker:
         self._unpacked += size
         if self._unpacked > max(HARMLESS_BYTES, _BOMB_RATIO * self._packed):
             raise InputError(
-                f"{self._label}: unpacks to over {_BOMB_RATIO} times its size, like a compression bomb; "
-                "if you trust it, unpack it first"
+                f"{self._label}: unpacks to over {_BOMB_RATIO} times its size, like a compression bomb. "
+                "If you trust it, unpack it first."
             )
 
 

@@ -44,7 +44,7 @@ class Parquet(Table):
             return list(orjson.loads(orjson.dumps(values, default=_plain)))
         except (TypeError, ValueError, OverflowError):
             raise self.error(
-                f"the column {name!r} ({kind}) is not UTF-8 text, numbers or dates: leave it out"
+                f"the column {name!r} ({kind}) is not UTF-8 text, numbers or dates. Leave it out."
             ) from None
 
     @contextmanager
@@ -53,7 +53,7 @@ class Parquet(Table):
             yield
         except DAMAGE as error:
             cause = " ".join(str(error).split())
-            raise self.error(f"not a whole Parquet file ({cause}): copy or export it again") from error
+            raise self.error(f"not a whole Parquet file ({cause}). Copy or export it again.") from error
 
 
 def _plain(value: object) -> object:

@@ -56,6 +56,6 @@ class ParquetBatches:
     def _check(self, size: int) -> None:
         if size > self._allowance:
             raise InputError(
-                f"{self._label}: decodes to over {_BOMB_RATIO:,} times its size, like a compression bomb; "
-                "if you trust it, export it as CSV"
+                f"{self._label}: decodes to over {_BOMB_RATIO:,} times its size, like a compression bomb. "
+                "If you trust it, export it as CSV."
             )

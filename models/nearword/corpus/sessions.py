@@ -103,5 +103,5 @@ def _seconds(value: Any, table: Table, place: int) -> float:
             moment = datetime.fromisoformat(str(value).strip().removesuffix(" UTC"))
             return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
     # 01/02/2024 is a different day in different countries.
-    remedy = "write it as a number or as 2024-01-31 09:30:00, or drop the column to keep the rows' order"
-    raise table.error(f"cannot order by the time {quote(str(value or ''))}: {remedy}", place)
+    remedy = "Write it as a number or as 2024-01-31 09:30:00, or drop the column to keep the rows' order."
+    raise table.error(f"cannot order by the time {quote(str(value or ''))}. {remedy}", place)

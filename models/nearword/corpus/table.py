@@ -43,7 +43,7 @@ class Table(ABC):
             found = [column for column in self.columns if column == name]
             found = found or [column for column in self.columns if simplified(column) == simplified(name)]
             if len(found) > 1:
-                raise self.error(f"{len(found)} columns are called {name!r}: rename all but one")
+                raise self.error(f"{len(found)} columns are called {name!r}. Rename all but one.")
             if found:
                 return found[0]
         return None
@@ -57,11 +57,11 @@ class Table(ABC):
         """The column that each field comes from."""
         names = [name for name in self.columns if name and name not in verbatim] if fields is None else fields
         if len(names) > _MOST_FIELDS:
-            raise self.error(f"{len(names):,} columns, where {_MOST_FIELDS:,} can be attributes: remove the others")
+            raise self.error(f"{len(names):,} columns, where {_MOST_FIELDS:,} can be attributes. Remove the others.")
         return {name: self.require(name, "--fields") for name in names}
 
     def lacks(self, problem: str, option: str) -> InputError:
-        return self.error(f"{problem}: use {option} to choose from the column names found, {listing(self.columns)}")
+        return self.error(f"{problem}. Use {option} to choose from the column names found, {listing(self.columns)}.")
 
     def error(self, problem: str, place: int | None = None) -> InputError:
         return InputError(f"{self.label}, {self.unit} {place}: {problem}" if place else f"{self.label}: {problem}")
@@ -87,7 +87,7 @@ class Table(ABC):
 
     def _spell(self, value: Any, column: str, place: int) -> str:
         if isinstance(value, dict | list):
-            raise self.error(f"{column!r} holds {str(value)[:40]}: choose a column of strings or numbers", place)
+            raise self.error(f"{column!r} holds {str(value)[:40]}. Choose a column of strings or numbers.", place)
         # pandas turns a column of whole numbers into floats as soon as one is missing.
         return "" if value is None else str(int(value) if isinstance(value, float) and value.is_integer() else value)
 

@@ -31,20 +31,20 @@ _SHAPE = struct.Struct("<2q")
 def read(source: Source) -> Embeddings:
     version, dim, model, buckets, min_n, max_n = _unpack(source, _SETTINGS)
     if version > _NEWEST_VERSION:
-        raise source.error(f"has fastText's format {version}, newer than {_NEWEST_VERSION}; import its .vec file")
+        raise source.error(f"has fastText's format {version}, newer than {_NEWEST_VERSION}. Import its .vec file.")
     if version == 11 and model == _SUPERVISED:
         max_n = 0  # as fastText does: these classifiers record n-gram lengths that they never used
     entries, words, labels, pruned = _unpack(source, _DICTIONARY)
     if not 0 < dim <= MOST_DIMENSIONS or min(buckets, words, labels, min_n, max_n) < 0 or entries != words + labels:
         raise _damaged(source, "its settings are impossible")
     if max_n > _LONGEST_NGRAM:
-        raise source.error(f"has n-grams of {max_n:,} characters, over {_LONGEST_NGRAM}; import its .vec file")
+        raise source.error(f"has n-grams of {max_n:,} characters, over {_LONGEST_NGRAM}. Import its .vec file.")
 
     kept = min(words, source.options.max_words or words)
     names, counts = _read_dictionary(source, entries, min(words, kept + MOST_SPARE_KEYS))
     # Only quantising prunes, and an unpruned dictionary says -1.
     if pruned >= 0 or _unpack(source, _QUANTIZED)[0]:
-        raise source.error("is a quantised fastText model (.ftz); import the .bin that it was made from")
+        raise source.error("is a quantised fastText model (.ftz). Import the .bin that it was made from.")
     if _unpack(source, _SHAPE) != (words + buckets, dim):
         raise _damaged(source, "its matrix does not match its dictionary")
     if source.size is not None and source.size < 4 * dim * (words + buckets):
@@ -102,7 +102,7 @@ def _read_rows(source: Source, count: int, dim: int) -> Floats:
 
 def _check_finite(source: Source, rows: Floats) -> None:
     if first_not_finite(rows) is not None:
-        raise source.error("holds values that are not finite; train it again with a lower learning rate")
+        raise source.error("holds values that are not finite. Train it again with a lower learning rate.")
 
 
 def _average_with_ngrams(vectors: Floats, words: list[bytes], ngrams: NgramTable) -> None:
@@ -135,4 +135,4 @@ def _read_exactly(source: Source, size: int) -> bytes:
 
 
 def _damaged(source: Source, evidence: str) -> InputError:
-    return source.error(f"is a damaged fastText model: {evidence}; download or save it again")
+    return source.error(f"is a damaged fastText model: {evidence}. Download or save it again.")

@@ -29,8 +29,8 @@ def read(source: Source) -> Embeddings:
     is_doc2vec = hasattr(model, "dbow_words")
     if is_doc2vec and model.dm and model.dm_concat:
         raise source.error(
-            "is a Doc2Vec model with dm_concat=1, which cannot be served; "
-            "train it without that, or save its `wv` alone to import the word vectors"
+            "is a Doc2Vec model with dm_concat=1, which cannot be served. "
+            "Train it without that, or save its `wv` alone to import the word vectors."
         )
     if is_doc2vec and model.dbow and not model.dbow_words:
         source.notice(
@@ -61,33 +61,33 @@ def read(source: Source) -> Embeddings:
     if counts is not None and limit < len(names):
         embeddings.text_lost = float(counts[order[limit:]].sum() / counts.sum())
     if (bad := first_not_finite(vectors)) is not None:
-        raise source.error(f"the vector of {quote(embeddings.keys[bad])} is not finite; remove it or train again")
+        raise source.error(f"the vector of {quote(embeddings.keys[bad])} is not finite. Remove it or train again.")
 
     if getattr(words, "bucket", 0) and words.max_n >= max(words.min_n, 1):
         table = np.ascontiguousarray(words.vectors_ngrams, np.float32)
         if first_not_finite(table) is not None:
-            raise source.error("its n-gram vectors are not finite; train it again with a lower learning rate")
+            raise source.error("its n-gram vectors are not finite. Train it again with a lower learning rate.")
         embeddings.subwords = NgramTable(table, max(int(words.min_n), 1), int(words.max_n))
     if getattr(model, "negative", 0) > 0 and hasattr(model, "syn1neg"):
         embeddings.output = np.ascontiguousarray(model.syn1neg[rows], np.float32)
     if is_doc2vec:
         if (model.hs and not hasattr(model, "syn1")) or (model.negative > 0 and embeddings.output is None):
-            raise source.error("is a Doc2Vec model saved without the weights for inference; save its `wv` alone")
+            raise source.error("is a Doc2Vec model saved without the weights for inference. Save its `wv` alone.")
         embeddings.doc2vec = objective_of(model).take(rows)
     for weights in embeddings.output, getattr(model, "syn1", None):
         if weights is not None and first_not_finite(weights) is not None:
-            raise source.error("its output weights are not finite; train it again with a lower learning rate")
+            raise source.error("its output weights are not finite. Train it again with a lower learning rate.")
     return embeddings
 
 
 def _load(source: Source) -> Any:
     if not source.options.trust_pickle:
         raise source.error(
-            "is a pickle, as gensim saves them, and loading one runs any code in it; "
-            "if you trust its author, pass --trust-pickle"
+            "is a pickle, as gensim saves them, and loading one runs any code in it. "
+            "If you trust its author, pass --trust-pickle."
         )
     if source.member is not None:
-        raise source.error("is a gensim file, which is read with the files beside it; unpack the zip first")
+        raise source.error("is a gensim file, which is read with the files beside it. Unpack the zip first.")
 
     from gensim.utils import SaveLoad
 
@@ -100,11 +100,11 @@ def _load(source: Source) -> Any:
             return SaveLoad.load(str(source.path.absolute()), mmap=mmap)
     except FileNotFoundError as error:
         missing = Path(error.filename or "a file").name
-        raise source.error(f"needs {missing}, which gensim saved beside it; copy that into the same folder") from error
+        raise source.error(f"needs {missing}, which gensim saved beside it. Copy that into the same folder.") from error
     except Exception as error:  # unpickling can raise anything
         raise source.error(
-            f"is not a model that gensim can load ({type(error).__name__}: {error}); "
-            "export it with save_word2vec_format where it was made"
+            f"is not a model that gensim can load ({type(error).__name__}: {error}). "
+            "Export it with save_word2vec_format where it was made."
         ) from error
 
 
@@ -115,8 +115,8 @@ def _word_vectors(source: Source, model: Any) -> Any:
         if isinstance(candidate, KeyedVectors):
             return candidate
     raise source.error(
-        f"is a gensim {type(model).__name__}, which has no word vectors; "
-        "give a KeyedVectors, Word2Vec, FastText or Doc2Vec file"
+        f"is a gensim {type(model).__name__}, which has no word vectors. "
+        "Give a KeyedVectors, Word2Vec, FastText or Doc2Vec file."
     )
 
 

@@ -18,7 +18,7 @@ class Header:
         if self.rows > _MOST_ROWS or not 0 < self.dim <= MOST_DIMENSIONS:
             raise source.error(
                 f"the header claims {self.rows:,} rows of {self.dim:,} values, where a model has at most "
-                f"{_MOST_ROWS:,} rows of 1 to {MOST_DIMENSIONS:,}; correct the header",
+                f"{_MOST_ROWS:,} rows of 1 to {MOST_DIMENSIONS:,}. Correct the header.",
                 f"line {self.line}",
             )
 

@@ -18,8 +18,8 @@ MAGIC = b"\x93NUMPY"
 def read_npy(source: Source) -> Embeddings:
     if source.options.words is None:
         raise source.error(
-            "is a NumPy array, which has no keys; name its word list with --words, "
-            "or if gensim saved it, import the file beside it without .npy"
+            "is a NumPy array, which has no keys. Name its word list with --words, "
+            "or if gensim saved it, import the file beside it without .npy."
         )
     # From the head alone, because numpy would first read as long a header as the file claims.
     head = io.BytesIO(source.head)
@@ -28,11 +28,11 @@ def read_npy(source: Source) -> Embeddings:
             read_header = npy.read_array_header_1_0 if npy.read_magic(head) == (1, 0) else npy.read_array_header_2_0
             shape, by_column, dtype = read_header(head)
     except Exception as error:  # the header is Python source, and its parser fails in many ways
-        raise source.error("has a damaged NumPy header; save it again") from error
+        raise source.error("has a damaged NumPy header. Save it again.") from error
     source.read(head.tell())
     if dtype.kind not in "fiu" or len(shape) != 2 or shape[0] < 1 or not 0 < shape[1] <= MOST_DIMENSIONS:
         raise source.error(
-            f"holds {dtype.name} values of shape {shape}; save a table of numbers with a row for each key"
+            f"holds {dtype.name} values of shape {shape}. Save a table of numbers with a row for each key."
         )
 
     values, left = Table(1), shape[0] * shape[1]
@@ -58,14 +58,14 @@ def read_text(source: Source) -> Embeddings:
                 continue
             if len(cells) > MOST_DIMENSIONS:
                 raise source.error(
-                    f"has over {MOST_DIMENSIONS:,} values; put one vector on each line", f"line {number}"
+                    f"has over {MOST_DIMENSIONS:,} values. Put one vector on each line.", f"line {number}"
                 )
             table = table or Table(len(cells))
             try:
                 table.append(as_float32(np.array(cells, np.float64).reshape(1, table.dim)))
             except ValueError:
                 raise source.error(
-                    f"is not {table.dim} numbers; correct it, or if the file has its own keys, leave out --words",
+                    f"is not {table.dim} numbers. Correct it, or if the file has its own keys, leave out --words.",
                     f"line {number}",
                 ) from None
     if table is None:

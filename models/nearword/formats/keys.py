@@ -51,14 +51,14 @@ class Keys:
         """The keys that were taken. Reports the ones that were left out or escaped."""
         source = self._source
         if self._empty and not self._kept:
-            raise source.error("has no keys; start each row with its word or id")
+            raise source.error("has no keys. Start each row with its word or id.")
         if not self._kept:
             raise source.empty()
         # A few stray bytes come from a dirty corpus. Where they are the rule, the keys would be useless.
         if self._malformed and self._malformed > sum(not key.isascii() and "\\x" not in key for key in self._kept):
             raise source.error(
-                f"the key {quote(self._first_malformed)} is not {self._encoding}; "
-                "name the file's encoding with --encoding"
+                f"the key {quote(self._first_malformed)} is not {self._encoding}. "
+                "Name the file's encoding with --encoding."
             )
         if escaped := self._cut + self._malformed:
             source.notice(

@@ -26,7 +26,7 @@ def read_lines(source: Source) -> Iterator[Lines]:
         *lines, rest = data.split(newline)
         if len(rest) > _LONGEST_LINE:
             raise source.error(
-                f"is longer than {_LONGEST_LINE >> 20} MiB; a vector file has one key and its values on each line",
+                f"is longer than {_LONGEST_LINE >> 20} MiB. A vector file has one key and its values on each line.",
                 f"line {first + len(lines)}",
             )
         if lines:
@@ -49,4 +49,4 @@ def utf8_blocks(source: Source) -> Iterator[bytes]:
     try:
         yield from (text.encode() for text in codecs.iterdecode(blocks, encoding))
     except UnicodeError as error:
-        raise source.error(f"is not {encoding} ({error}); name the file's encoding with --encoding") from error
+        raise source.error(f"is not {encoding} ({error}). Name the file's encoding with --encoding.") from error

@@ -24,12 +24,12 @@ MAGIC = b"PAR1\x15"
 
 def read(source: Source) -> Embeddings:
     if source.size is None:
-        raise source.error("is a Parquet file, which cannot be read from an archive or a pipe; unpack it first")
+        raise source.error("is a Parquet file, which cannot be read from an archive or a pipe. Unpack it first.")
     try:
         with source.path.open("rb") as file:
             embeddings = _read(source, ParquetBatches(str(source.path), file))
     except DAMAGE as error:
-        raise source.error(f"is damaged or truncated ({error}); download or export it again") from error
+        raise source.error(f"is damaged or truncated ({error}). Download or export it again.") from error
     if (counts := embeddings.counts) is not None and (np.diff(counts) > 0).any():
         rows = np.argsort(-counts, kind="stable")[: source.options.max_words]
         keys = [embeddings.keys[row] for row in rows]
@@ -58,7 +58,7 @@ def _arrow_table(block: Block) -> Any:
 def _read(source: Source, file: ParquetBatches) -> Embeddings:
     fields = {field.name: field.type for field in file.schema}
     if len(fields) < len(file.schema):
-        raise source.error("has two columns of one name; rename one")
+        raise source.error("has two columns of one name. Rename one.")
     key = _key_column(source, fields)
     others = {name: kind for name, kind in fields.items() if name != key}
     count = next(
@@ -76,7 +76,7 @@ def _read(source: Source, file: ParquetBatches) -> Embeddings:
         vectors = _vectors(source, [batch[name] for name in values], table.dim if table else None, found)
         if (bad := first_not_finite(vectors)) is not None:
             raise source.error(
-                f"the vector of {quote(names[bad])} has a value that is missing or not a finite float32; correct it",
+                f"the vector of {quote(names[bad])} has a value that is missing or not a finite float32. Correct it.",
                 f"row {found + bad + 1}",
             )
         table, kept = table or Table(vectors.shape[1]), keys.add(names)
@@ -105,7 +105,7 @@ def _key_column(source: Source, fields: dict[str, Any]) -> str:
             found = named
     if len(found) != 1:
         lack = f"no column of keys named {wanted!r}" if wanted else "no one column of keys"
-        raise source.error(f"has {lack}; name it with --id-field: {listing(usable or list(fields))}")
+        raise source.error(f"has {lack}. Name it with --id-field: {listing(usable or list(fields))}.")
     return found[0]
 
 
@@ -114,14 +114,14 @@ def _value_columns(source: Source, fields: dict[str, Any]) -> list[str]:
     if wanted := source.options.vector_field:
         if wanted not in lists:
             raise source.error(
-                f"has no column of number lists named {wanted!r}; its columns are {listing(list(fields))}"
+                f"has no column of number lists named {wanted!r}. Its columns are {listing(list(fields))}."
             )
         return [wanted]
     if len(lists) > 1:
-        raise source.error(f"has several columns of vectors; pick one with --vector-field: {listing(lists)}")
+        raise source.error(f"has several columns of vectors. Pick one with --vector-field: {listing(lists)}.")
     floats = [name for name, kind in fields.items() if types.is_floating(kind) and name.lower() not in STRAY_NAMES]
     if not (lists or floats):
-        raise source.error("has no column of vectors; store each as a list of floats, or one float column a dimension")
+        raise source.error("has no column of vectors. Store each as a list of floats, or one float column a dimension.")
     return lists or floats
 
 
@@ -134,8 +134,8 @@ def _vectors(source: Source, columns: list[Any], dim: int | None, before: int) -
     if not 0 < dim <= MOST_DIMENSIONS or (lengths != dim).any():
         row = int((lengths != dim).argmax()) if 0 < dim <= MOST_DIMENSIONS else 0
         raise source.error(
-            f"has {lengths[row]:,} values, not {dim if row or before else f'1 to {MOST_DIMENSIONS:,}'}; "
-            "correct or remove the row",
+            f"has {lengths[row]:,} values, not {dim if row or before else f'1 to {MOST_DIMENSIONS:,}'}. "
+            "Correct or remove the row.",
             f"row {before + row + 1}",
         )
     return as_float32(columns[0].flatten().to_numpy(zero_copy_only=False).reshape(-1, dim))

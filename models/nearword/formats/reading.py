@@ -21,15 +21,15 @@ _READERS: list[tuple[Callable[[bytes], bool], Callable[[Source], Embeddings]]] =
 
 #: What people have by mistake, by how it starts, and what to tell them.
 _REFUSALS = {
-    rb"\Z": "is empty; download or export it again",
-    rb"version https://git-lfs": "is a Git LFS pointer, not the vectors; fetch them with `git lfs pull`",
+    rb"\Z": "is empty. Download or export it again.",
+    rb"version https://git-lfs": "is a Git LFS pointer, not the vectors. Fetch them with `git lfs pull`.",
     rb"(?i)(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html\s+[a-z]|html>(?!\s[-\d.])|head><|\?xml\s+v)": (
-        "is an HTML or XML page, not vectors; download the file that it links to"
+        "is an HTML or XML page, not vectors. Download the file that it links to."
     ),
-    rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:': "is JSON; export the vectors as CSV or word2vec text",
-    rb"(?s).{257}ustar[\0 ]": "is a tar archive; unpack it and import the vector file in it",
-    rb"7z\xbc\xaf|Rar!\x1a": "is packed with 7-Zip or RAR; unpack it first",
-    rb'(?s).{4}\0{4}\{\s*"': "is a safetensors file; import its folder, which must also hold tokenizer.json",
+    rb'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:': "is JSON. Export the vectors as CSV or word2vec text.",
+    rb"(?s).{257}ustar[\0 ]": "is a tar archive. Unpack it and import the vector file in it.",
+    rb"7z\xbc\xaf|Rar!\x1a": "is packed with 7-Zip or RAR. Unpack it first.",
+    rb'(?s).{4}\0{4}\{\s*"': "is a safetensors file. Import its folder, which must also hold tokenizer.json.",
 }
 
 
@@ -51,16 +51,16 @@ def read_vectors(
     Raises `InputError` for a file that cannot be read as it stands. What was skipped or mended is logged as a warning.
     """
     if max_words is not None and max_words < 1:
-        raise InputError(f"--max-words is {max_words}; it must be at least 1", param="max_words")
+        raise InputError(f"--max-words is {max_words}. It must be at least 1.", param="max_words")
     check_encoding(encoding)
 
     options = Options(encoding, member, trust_pickle, max_words, words, id_field, vector_field)
     with open_source(source, options) as file:
         read = _reader(file)
         if words and read not in (keyless.read_npy, keyless.read_text):
-            raise file.error("has its own keys; leave out --words")
+            raise file.error("has its own keys. Leave out --words.")
         if (id_field or vector_field) and read is not parquet.read:
-            raise file.error("is not a Parquet file; leave out --id-field and --vector-field")
+            raise file.error("is not a Parquet file. Leave out --id-field and --vector-field.")
         embeddings = read(file)
     embeddings.origin = {"source": file.name} | embeddings.origin
     return embeddings

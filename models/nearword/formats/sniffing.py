@@ -67,12 +67,12 @@ def sniff(source: Source, lines: list[bytes]) -> Sniffed:
     if not 0 < dim <= MOST_DIMENSIONS:
         if any(b"\0" in row.text for row in rows):
             raise source.error(
-                f"is neither a known binary format nor {source.options.encoding} text; "
-                "if it is text, name its encoding with --encoding, such as utf-16"
+                f"is neither a known binary format nor {source.options.encoding} text. "
+                "If it is text, name its encoding with --encoding, such as utf-16."
             )
         raise source.error(
-            f"{quote(rows[0].text.strip())} is not a key followed by numbers; put the key first and only "
-            "its values after it, or use `nearword train` to learn vectors from text",
+            f"{quote(rows[0].text.strip())} is not a key followed by numbers. Put the key first and only "
+            "its values after it, or use `nearword train` to learn vectors from text.",
             f"line {rows[0].number}",
         )
 
@@ -196,21 +196,21 @@ def _check_keys(source: Source, layout: Layout, header: Header | None, rows: lis
     """The last `dim` fields are always the values, so a wrong `dim` shows as keys that all end in a number."""
     place = f"line {rows[0].number}"
     if header and len(rows) > 1 and all(row.values > header.dim for row in rows):
-        raise source.error(f"has {rows[0].values} values, but the header says {header.dim}; correct the header", place)
+        raise source.error(f"has {rows[0].values} values, but the header says {header.dim}. Correct the header.", place)
     leading = [row.cells[layout.numbered : -layout.dim] for row in rows]
     if len(rows) < 2 or not all(leading):
         return
     if layout.separator != SPACE and all(len(fields) > 1 for fields in leading):
         raise source.error(
-            f"has {len(leading[0])} columns before its last {layout.dim} numbers; keep only the key and the vector",
+            f"has {len(leading[0])} columns before its last {layout.dim} numbers. Keep only the key and the vector.",
             place,
         )
     tails = [fields[-1].split()[-1:] or [b""] for fields in leading]
     # Under a header the width is certain, so keys such as the diagnosis code 250.01 are only keys.
     if not header and all(FRACTION.fullmatch(tail) for (tail,) in tails):
         raise source.error(
-            f"has {quote(leading[0][-1])} for a key; start each line with its key, and use one separator throughout, "
-            "or name a word list with --words",
+            f"has {quote(leading[0][-1])} for a key. Start each line with its key, and use one separator throughout, "
+            "or name a word list with --words.",
             place,
         )
 
@@ -219,7 +219,7 @@ def _check_names(source: Source, names: _Line, dim: int) -> None:
     for name in map(unquote, names.cells[-dim:]):
         if name.decode("latin-1").lower() in STRAY_NAMES:
             raise source.error(
-                f"the column {quote(name)} would be read as a dimension; keep only the key and the vector",
+                f"the column {quote(name)} would be read as a dimension. Keep only the key and the vector.",
                 f"line {names.number}",
             )
 

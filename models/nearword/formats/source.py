@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from nearword.corpus.packing import DAMAGE, PAPERWORK, ZIP, Unpacker, is_office_document, starts_with
-from nearword.errors import InputError
+from nearword.errors import InputError, listing
 from nearword.progress import log, step
 
 #: Large enough to hide the cost of a call, small enough that its copies stay in the processor's cache.
@@ -54,7 +54,7 @@ class Source:
             if starts_with(file, ZIP):
                 self._stream = self._open_member(stack.enter_context(self._unpacker.open_zip(file)))
             elif options.member is not None:
-                raise self.error("is not a zip; leave out --member")
+                raise self.error("is not a zip. Leave out --member.")
             self._stream = self._unpacker.decompress(self._stream)
             #: The first bytes, for telling the format. `read` gives them again.
             self.head = self._stream.read(_HEAD)
@@ -85,10 +85,10 @@ class Source:
         return InputError(self._message(problem, place))
 
     def truncated(self, evidence: str, place: str | None = None) -> InputError:
-        return self.error(f"{evidence}; the file looks truncated, so download or export it again", place)
+        return self.error(f"{evidence}. The file looks truncated, so download or export it again.", place)
 
     def empty(self) -> InputError:
-        return self.error("holds no vectors; check the download or the export")
+        return self.error("holds no vectors. Check the download or the export.")
 
     def notice(self, fact: str, place: str | None = None) -> None:
         log.warning("%s", self._message(fact, place))
@@ -100,24 +100,24 @@ class Source:
     def _open_member(self, archive: zipfile.ZipFile) -> IO[bytes]:
         files = [name for name in archive.namelist() if not name.endswith("/")]
         if is_office_document(archive):
-            raise self.error("is a spreadsheet or office document; save it as CSV")
+            raise self.error("is a spreadsheet or office document. Save it as CSV.")
         models = [name for name in files if not PurePosixPath(name).name.lower().startswith(_PAPERWORK)]
-        listing = ", ".join(models[:20]) + (", ..." if len(models) > 20 else "")
+        choices = listing(models)
         wanted = self.options.member
         if wanted is not None:
             models = [wanted] if wanted in files else [name for name in files if PurePosixPath(name).name == wanted]
-        if not listing and not models:
-            raise self.error("is a zip with no vector file in it; check the download")
+        if not choices and not models:
+            raise self.error("is a zip with no vector file in it. Check the download.")
         if len(models) != 1:
             lack = "several files" if models else f"no {wanted!r}"
-            raise self.error(f"holds {lack}; pick one with --member: {listing}")
+            raise self.error(f"holds {lack}. Pick one with --member: {choices}.")
 
         entry = archive.getinfo(models[0])
         self.member, self.stored_size, self._start = entry.filename, entry.compress_size, entry.header_offset
         try:
             return self._unpacker.open_entry(archive, entry)
         except RuntimeError as error:  # a password, or a method that zipfile lacks
-            raise self.error(f"cannot be opened ({error}); unpack it first") from error
+            raise self.error(f"cannot be opened ({error}). Unpack it first.") from error
 
     @contextmanager
     def _reporting(self) -> Iterator[None]:
@@ -126,7 +126,7 @@ class Source:
         except EOFError as error:
             raise self.truncated("the compressed data ends early") from error
         except DAMAGE as error:
-            raise self.error(f"is damaged or truncated ({error}); download or copy it again") from error
+            raise self.error(f"is damaged or truncated ({error}). Download or copy it again.") from error
 
 
 @contextmanager
@@ -136,7 +136,7 @@ def open_source(path: Path, options: Options) -> Iterator[Source]:
             file = stack.enter_context(path.open("rb"))
         except OSError as error:
             raise InputError(
-                f"{path}: {error.strerror}; give the path of a readable vector file or word list"
+                f"{path}: {error.strerror}. Give the path of a readable vector file or word list."
             ) from error
         source = Source(path, options, file, stack)
         with step(f"Reading {source.name}", None if options.max_words else source.stored_size) as source.advance:

@@ -21,7 +21,7 @@ class Tensors:
         with path.open("rb") as file:
             start = file.read(8)
             if start == b"version ":
-                raise InputError(f"{path}: is a Git LFS pointer, not the vectors; fetch them with `git lfs pull`")
+                raise InputError(f"{path}: is a Git LFS pointer, not the vectors. Fetch them with `git lfs pull`.")
             length = int.from_bytes(start, "little")
             try:
                 self._entries: dict[str, Any] = dict(orjson.loads(file.read(length if length < _LONGEST_HEADER else 0)))
@@ -34,7 +34,7 @@ class Tensors:
         try:
             entry = self._entries[name]
             if entry["dtype"] not in _DTYPES:
-                raise InputError(f"{self._path}: {name} holds {entry['dtype']} values; import the unquantised model")
+                raise InputError(f"{self._path}: {name} holds {entry['dtype']} values. Import the unquantised model.")
             dtype, (start, stop) = np.dtype(_DTYPES[entry["dtype"]]), entry["data_offsets"]
             if not 0 <= start < stop or stop - start != math.prod(map(index, entry["shape"])) * dtype.itemsize:
                 raise self._damaged()
@@ -47,4 +47,4 @@ class Tensors:
         return np.left_shift(array, 16, dtype=np.uint32).view(np.float32) if entry["dtype"] == "BF16" else array
 
     def _damaged(self) -> InputError:
-        return InputError(f"{self._path}: is not a whole safetensors file; download it again")
+        return InputError(f"{self._path}: is not a whole safetensors file. Download it again.")

@@ -51,8 +51,8 @@ def read(source: Source) -> Embeddings:
     kept, vectors = keys.finish(), table.finish()
     if not sniffed.header and (column := stray_column(vectors)) is not None:
         raise source.error(
-            f"the {'last' if column else 'first'} value of each row is a whole number, like a count or a label; "
-            "remove that column, or if it is a dimension, make the file's first line `ROWS DIM`",
+            f"the {'last' if column else 'first'} value of each row is a whole number, like a count or a label. "
+            "Remove that column, or if it is a dimension, make the file's first line `ROWS DIM`.",
             f"line {opening.first}",
         )
     return Embeddings(kept, vectors, {"format": sniffed.format})
@@ -127,7 +127,7 @@ class _Parser:
                 short = isinstance(error, ShortRowError)
                 if short and batch.final and not any(map(bytes.strip, batch.lines[index + 1 :])):
                     raise self._source.truncated(str(error), place) from None
-                raise self._source.error(f"{error}; correct or remove the line", place) from None
+                raise self._source.error(f"{error}. Correct or remove the line.", place) from None
             keys.append(key)
         return keys, np.array(rows, np.float32).reshape(len(keys), self._layout.dim)
 

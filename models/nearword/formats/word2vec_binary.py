@@ -31,7 +31,7 @@ def recognizes(head: bytes) -> bool:
 def read(source: Source) -> Embeddings:
     match = _HEADER.match(source.head)
     if not match:
-        raise source.error("has no `ROWS DIM` header; export it again", "line 1")
+        raise source.error("has no `ROWS DIM` header. Export it again.", "line 1")
     header = Header(int(match[1]), int(match[2]))
     header.check_plausible(source)
     limit = source.options.max_words or sys.maxsize
@@ -45,7 +45,7 @@ def read(source: Source) -> Embeddings:
         if _NOT_A_KEY.search(b" ".join(names)) or (not names and len(data) > LONGEST_KEY + width):
             row = next((row for row, name in enumerate(names) if _NOT_A_KEY.search(name)), 0)
             raise source.error(
-                f"does not start with a key; check that each vector is the header's {header.dim} float32 values",
+                f"does not start with a key. Check that each vector is the header's {header.dim} float32 values.",
                 f"row {found + row + 1}",
             )
         if not names:
@@ -56,7 +56,7 @@ def read(source: Source) -> Embeddings:
         vectors = np.frombuffer(values, "<f4").reshape(-1, header.dim)
         if (bad := first_not_finite(vectors)) is not None:
             raise source.error(
-                f"the vector of {quote(names[bad])} is not finite; remove that row or train again",
+                f"the vector of {quote(names[bad])} is not finite. Remove that row or train again.",
                 f"row {found + bad + 1}",
             )
         table.append(vectors[keys.add(keys.decode(names))])

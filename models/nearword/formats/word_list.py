@@ -37,8 +37,8 @@ def with_words(table: Source, vectors: Floats, format: str) -> Embeddings:
         names = keys.decode(lines)
     if len(names) != len(vectors):
         raise source.error(
-            f"has {len(names):,} keys, but {table.name} has {len(vectors):,} rows; "
-            "give one key for each row, with no header or title"
+            f"has {len(names):,} keys, but {table.name} has {len(vectors):,} rows. "
+            "Give one key for each row, with no header or title."
         )
     rows = np.arange(len(names))[keys.add(names)][: table.options.max_words]
     # A slice, where nothing was left out, spares a copy of the table.
@@ -46,7 +46,7 @@ def with_words(table: Source, vectors: Floats, format: str) -> Embeddings:
     kept = keys.finish()[: len(rows)]
     if (bad := first_not_finite(vectors)) is not None:
         raise table.error(
-            f"the vector of {quote(kept[bad])} is not a finite float32; correct it", f"row {rows[bad] + 1}"
+            f"the vector of {quote(kept[bad])} is not a finite float32. Correct it.", f"row {rows[bad] + 1}"
         )
     return Embeddings(kept, vectors, {"format": format}, None if counts is None else counts[rows])
 
@@ -57,7 +57,7 @@ def _read(source: Source, rows: int) -> bytes:
     for block in utf8_blocks(source):
         text += block
         if len(text) > most:
-            raise source.error(f"is over {most:,} bytes, too much for {rows:,} keys; give one key for each row")
+            raise source.error(f"is over {most:,} bytes, too much for {rows:,} keys. Give one key for each row.")
     return bytes(text).removeprefix(codecs.BOM_UTF8)
 
 
@@ -65,18 +65,18 @@ def _from_json(source: Source, text: bytes) -> list[str]:
     try:
         found = orjson.loads(text)
     except orjson.JSONDecodeError as error:
-        raise source.error(f"is not valid JSON ({error}); export it again") from error
+        raise source.error(f"is not valid JSON ({error}). Export it again.") from error
     if isinstance(found, dict) and {row for row in found.values() if type(row) is int} == set(range(len(found))):
         return sorted(found, key=found.__getitem__)
     if isinstance(found, list) and all(type(key) in (str, int) for key in found):
         return list(map(str, found))
-    raise source.error("is JSON, but neither a list of keys nor an object that numbers them from 0; make it one")
+    raise source.error("is JSON, but neither a list of keys nor an object that numbers them from 0. Make it one.")
 
 
 def _from_lines(source: Source, lines: list[bytes], rows: int) -> tuple[list[bytes], Integers | None]:
     for number, line in enumerate(lines, 1):
         if len(line) > LONGEST_KEY or b"\0" in line[1:]:
-            raise source.error("is not a key; check the file, or name its encoding with --encoding", f"line {number}")
+            raise source.error("is not a key. Check the file, or name its encoding with --encoding.", f"line {number}")
     filled = [line for line in lines if line]
     if len(filled) != rows:
         # A blank line may be the empty key, whose row is left out. The last one only ends the file.
@@ -111,5 +111,5 @@ def _unquoted(keys: list[bytes]) -> list[bytes]:
 
 def _columns(source: Source, lines: list[bytes]) -> Exception:
     return source.error(
-        f"has more than a key on each line, as in {quote(lines[0])}; keep only the keys, or give them as a JSON list"
+        f"has more than a key on each line, as in {quote(lines[0])}. Keep only the keys, or give them as a JSON list."
     )

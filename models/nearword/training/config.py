@@ -21,12 +21,12 @@ def read_config(path: Path) -> TrainSettings:
         text = data.decode("utf-8-sig")
         found = json.loads(text) if text.lstrip().startswith("{") else tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path}: not TOML or JSON in UTF-8 ({error}): write lines such as dim = 200") from error
+        raise InputError(f"{path}: not TOML or JSON in UTF-8 ({error}). Write lines such as `dim = 200`.") from error
     options = {name.replace("-", "_"): value for name, value in found.items() if value is not None}
     names = [field.name for field in fields(TrainSettings)]
     for name in options:
         if name not in names:
-            raise InputError(f"{path}: {quote(name)} is not a training option. Those are: {', '.join(names)}")
+            raise InputError(f"{path}: {quote(name)} is not a training option. Those are: {', '.join(names)}.")
     try:
         return TrainSettings(**options)
     except InvalidRequestError as error:

@@ -41,7 +41,7 @@ def inherit_tokenizer(fresh: Tokenizer, settings: TrainSettings, base: Embedding
     if old.lowercase and settings.keep_case:
         settings.refuse("keep_case", "the model of --init was trained on lower-cased text, so drop it")
     if old.language and fresh.language not in (None, old.language):
-        message = f"--language cannot be {fresh.language}: the model of --init has {old.language}, so drop it"
+        message = f"--language cannot be {fresh.language}: the model of --init has {old.language}, so drop it."
         raise InvalidRequestError(message, param="language")
     # A file does not say how it was cased, but its keys show it, give or take a marker such as `<UNK>`.
     looks_lower = "method" not in base.origin and sum(key != key.lower() for key in sample) < len(sample) / 100

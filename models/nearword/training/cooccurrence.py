@@ -47,7 +47,7 @@ def count_pairs(path: Path, keys: Sequence[str], weights: Sequence[float]) -> Sp
                 pieces, held = [], 0
             advance(len(text))
     if not total.nnz:
-        raise InputError("no two kept words share a line: put a sentence or more on each line, or lower --min-count")
+        raise InputError("No two kept words share a line. Put a sentence or more on each line, or lower --min-count.")
     return total
 
 

@@ -31,15 +31,15 @@ def choose_words(
     """The tokens that reach `min_count`, and all those of `base`, whose counts add to the corpus's."""
     found = text.counts
     if not found:
-        raise InputError(f"the corpus ({name}) is empty: it needs lines of text with words in them")
+        raise InputError(f"The corpus ({name}) is empty. It needs lines of text with words in them.")
     if len(found) == 1:
-        raise InputError(f"the corpus ({name}) has only one distinct word: it needs words separated by spaces")
+        raise InputError(f"The corpus ({name}) has only one distinct word. It needs words separated by spaces.")
     old_rows = {token: row for row, token in reversed(list(enumerate(base_tokens)))}
     kept = Counter({token: count for token, count in found.items() if count >= min_count or token in old_rows})
     if len(kept) < 2:
         raise InputError(
-            f"{'only one' if kept else 'no'} word of the corpus ({name}) reaches --min-count {min_count}: "
-            f"lower it to {found.most_common(2)[1][1]} or less, or add text",
+            f"{'Only one' if kept else 'No'} word of the corpus ({name}) reaches --min-count {min_count}. "
+            f"Lower it to {found.most_common(2)[1][1]} or less, or add text.",
             param="min_count",
         )
     if base:

@@ -47,7 +47,7 @@ def learn_ppmi(
     """
     matrix = _ppmi(count_pairs(path, keys, [1.0] * window), smoothing, shift)
     if not matrix.nnz:
-        message = f"no pair of words is more frequent than chance with --shift {shift:g}: lower it, or add text"
+        message = f"No pair of words is more frequent than chance with --shift {shift:g}. Lower it, or add text."
         raise InvalidRequestError(message, param="shift")
     scaled, strengths = _truncated_svd(matrix, dim, seed, workers)
     vectors = np.zeros((len(keys), dim), np.float32)

@@ -129,7 +129,7 @@ class TrainSettings:
         for name in self.given():
             if name not in OPTIONS[method]:
                 others = ", ".join(other for other, options in OPTIONS.items() if name in options)
-                message = f"{flag(name)} does not apply to {method}: drop it, or use --method {others}"
+                message = f"{flag(name)} does not apply to {method}. Drop it, or use --method {others}."
                 raise InvalidRequestError(message, param=name)
         if self.negative == 0 and not self.hs:
             self.refuse("negative", "nothing would be learned, so raise it or add --hs")
@@ -137,4 +137,4 @@ class TrainSettings:
             self.refuse("min_n", f"it is above --max-n {self.max_n}, so lower it or raise that")
 
     def refuse(self, name: str, remedy: str) -> NoReturn:
-        raise InvalidRequestError(f"{flag(name)} cannot be {getattr(self, name)!r:.60}: {remedy}", param=name)
+        raise InvalidRequestError(f"{flag(name)} cannot be {getattr(self, name)!r:.60}: {remedy}.", param=name)

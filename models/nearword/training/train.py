@@ -62,10 +62,10 @@ def train(
             learned = _learn(text, lexicon, settings, base)
             learned.baseline = _sample(text, lexicon, tokenizer, min_count)
     except OSError as error:
-        message = f"cannot write scratch files ({error.strerror}): set TMPDIR to a folder with more room"
+        message = f"Cannot write scratch files ({error.strerror}). Set TMPDIR to a folder with more room."
         raise NearwordError(message) from error
     if not np.isfinite(learned.vectors).all():
-        raise InvalidRequestError(f"training diverged with --alpha {settings.alpha}: lower it", param="alpha")
+        raise InvalidRequestError(f"Training diverged with --alpha {settings.alpha}. Lower it.", param="alpha")
 
     learned.tokenizer, learned.origin = tokenizer, _origin(corpus, settings, tokens, base)
     learned.expected_oov_rate = expected_oov_rate(text, min_count, tokenizer, set(base_tokens))
@@ -83,7 +83,7 @@ def train(
 def _tokenizer(settings: TrainSettings, language: str | None, base: Embeddings | None) -> Tokenizer:
     if settings.method == "item2vec":
         if language:
-            raise InvalidRequestError("--language does not apply to item2vec: drop it", param="language")
+            raise InvalidRequestError("--language does not apply to item2vec. Drop it.", param="language")
         return Tokenizer(items=True)
     fresh = Tokenizer(language=language, lowercase=not settings.keep_case, phrases=settings.phrases)
     return inherit_tokenizer(fresh, settings, base) if base else fresh
