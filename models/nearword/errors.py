@@ -86,7 +86,8 @@ def quote(value: bytes | str) -> str:
 
 
 def listing(names: Sequence[str]) -> str:
-    return ", ".join(map(quote, names[:_MOST_LISTED])) + (", ..." if len(names) > _MOST_LISTED else "")
+    more = len(names) - _MOST_LISTED
+    return ", ".join(map(quote, names[:_MOST_LISTED])) + (f" and {more:,} more" if more > 0 else "")
 
 
 def flag(name: str) -> str:

@@ -19,7 +19,7 @@ _JSON_OBJECT = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"]*"\s*:')
 _COLUMN_NAMES = re.compile(rf'"?[\w.-]*"?(?:[{DELIMITERS}]"?[\w.-]+(?: [\w.-]+)?"?){{1,500}}\s*')
 _NOT_DATA = {
     "version https://git-lfs.github.com/spec/": "a Git LFS pointer. Fetch the file with `git lfs pull`.",
-    "%PDF-": "a PDF: extract its text first",
+    "%PDF-": "a PDF. Extract its text first.",
 }
 
 
