@@ -65,7 +65,7 @@ def test_the_scratch_folder_of_a_running_build_is_spared(temporary):
     assert [path.name for path in temporary.iterdir()] == ["nearword-train-notes"]
 
 
-@pytest.mark.parametrize(("lines", "remedy"), [(5000, "set TMPDIR"), (2, "Make room")])
+@pytest.mark.parametrize(("lines", "remedy"), [(5000, "Set TMPDIR"), (2, "Make room")])
 def test_a_write_that_fails_changes_nothing(make_model, cli, tmp_path, temporary, lines, remedy):
     model = make_model(KEYS)
     before = sorted(model.store.folder.rglob("[!.]*"))

@@ -54,7 +54,7 @@ def test_a_compressed_file_reads_like_the_plain_one(tmp_path, suffix):
 
 @pytest.mark.parametrize("suffix", PACKERS)
 def test_a_truncated_archive_is_named(tmp_path, suffix):
-    with pytest.raises(InputError, match=rf"cannot read .*a\.{suffix}"):
+    with pytest.raises(InputError, match=rf"Cannot read .*a\.{suffix}"):
         list(Corpus([write(tmp_path / f"a.{suffix}", PACKERS[suffix](TEXT.encode())[:-12])]))
 
 
@@ -106,7 +106,7 @@ def test_mistakes_in_the_arguments_show_before_any_reading(tmp_path):
         Corpus([tmp_path / "nope.txt"])
     with pytest.raises(InputError, match="holds no files"):
         Corpus([tmp_path])
-    with pytest.raises(InvalidRequestError, match="--encoding utf-9"):
+    with pytest.raises(InvalidRequestError, match="--encoding 'utf-9'"):
         Corpus([Path("-")], encoding="utf-9")
     with pytest.raises(InvalidRequestError, match="no corpus"):
         Corpus([])

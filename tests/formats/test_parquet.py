@@ -56,6 +56,6 @@ def test_a_faulty_row_is_named(refusal, second, message):
 def test_faulty_files_are_refused(refusal):
     content = parquet(word=["a", "b"], vector=ROWS)
     assert "truncated" in refusal(content[:-9])
-    assert "unpack it first" in refusal(gzip.compress(content))
+    assert "Unpack it first" in refusal(gzip.compress(content))
     assert "no column of vectors" in refusal(parquet(word=["a"], vector=["[1, 2]"]), id_field="word")
     assert "no vectors" in refusal(parquet(word=pa.array([], pa.string()), v=pa.array([], pa.list_(pa.float32()))))

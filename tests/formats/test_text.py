@@ -126,11 +126,11 @@ def test_the_first_of_a_repeated_key_wins_and_zeros_are_kept(read, caplog):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("3 2\na 1 0\nb 0 1\n", "3 rows, but there are 2; the file looks truncated"),
+        ("3 2\na 1 0\nb 0 1\n", "3 rows, but there are 2. The file looks truncated"),
         ("3 2\n", "looks truncated"),
-        ("a 1 0 0\nb 0 1", "line 2: has 2 value(s), not 3; the file looks truncated"),
+        ("a 1 0 0\nb 0 1", "line 2: has 2 value(s), not 3. The file looks truncated"),
         ("2 3\na 1 0 0\nb 7\n", "line 3: has 1 value(s), not 3"),
-        ("2 3\né 1 0\nb 7 0 1\n", "line 2: has 2 value(s), not 3; correct"),
+        ("2 3\né 1 0\nb 7 0 1\n", "line 2: has 2 value(s), not 3. Correct"),
         ("a 1\nb 1 0 0\nc 0 1 0\n", "line 1: has 1 value(s)"),
         ("a 1 x 0\nb 1 0 0\nc 0 1 0\n", "line 1: 'x' is not a number"),
         ("a nan nan\nb 1 0\n", "line 1: 'nan' is not a finite"),
@@ -142,15 +142,15 @@ def test_the_first_of_a_repeated_key_wins_and_zeros_are_kept(read, caplog):
         ("a,1,0\nb,1,1,1\nc,0,1\n", "line 2: has 3 values, not 2"),
         ("a 0.1 0.2\nb 0.1 0.2 c 0.3 0.4\nd 0.1 0.2\n", "line 2: has more than 2 values"),
         ("2 2\na 1 0 0\nb 0 1 0\n", "has 3 values, but the header says 2"),
-        ("0.1\t0.2\t0.3\n0.4\t0.5\t0.6\n", "start each line with its key"),
+        ("0.1\t0.2\t0.3\n0.4\t0.5\t0.6\n", "Start each line with its key"),
         ("a 0.1,0.2,0.3\nb 0.4,0.5,0.6\n", "one separator"),
         ("a\tabout 1\t0\nb\t1\t0\nc\t0\t1\n", "line 1: 'about 1' is not a number"),
         ('word,x,y\n"two\nlines",1,0\nb,0,1\n', "line 2: has 0 value(s)"),
         (",0.5,1\n,1,0.5\n", "has no keys"),
-        ("a,NOUN,1,0\nb,VERB,0,1\n", "keep only the key and the vector"),
+        ("a,NOUN,1,0\nb,VERB,0,1\n", "Keep only the key and the vector"),
         ("Otters swim.\nThey eat fish.\n", "nearword train"),
         ("1000000000000 300\na 1 0\n", "claims 1,000,000,000,000 rows"),
-        ("1 1000000000\na 1 0\n", "correct the header"),
+        ("1 1000000000\na 1 0\n", "Correct the header"),
     ],
 )
 def test_faults_are_refused_by_line(refusal, content, message):

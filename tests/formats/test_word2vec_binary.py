@@ -52,9 +52,9 @@ def test_max_words_stops_before_a_truncated_end(read):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (binary([b"a", b"b"], np.eye(2))[:-3], "row 2: ends before its 2 values; the file looks truncated"),
+        (binary([b"a", b"b"], np.eye(2))[:-3], "row 2: ends before its 2 values. The file looks truncated"),
         (binary([b"a", b"b"], np.eye(2), header=(2_000_000_000, 2)), "looks truncated"),
-        (binary([b"a", b"b"], np.eye(2), header=(10**12, 2)), "correct the header"),
+        (binary([b"a", b"b"], np.eye(2), header=(10**12, 2)), "Correct the header"),
         (binary([b"a", b"b"], np.eye(2), header=(2, 1)), "row 2: does not start with a key"),
         (binary([b"a", b"b"], [[1, 0], [np.nan, 0]]), "row 2: the vector of 'b' is not finite"),
         (b"2 2\n" + bytes(100_000), "row 1: does not start with a key"),

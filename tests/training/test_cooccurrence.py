@@ -31,5 +31,5 @@ def test_counts_match_a_plain_loop_however_the_file_is_chunked(tmp_path, monkeyp
 
 def test_a_list_of_single_words_is_refused(tmp_path):
     (tmp_path / "tokens").write_text("a\nb\na\n")
-    with pytest.raises(InputError, match="no two kept words share a line"):
+    with pytest.raises(InputError, match="No two kept words share a line"):
         count_pairs(tmp_path / "tokens", ["a", "b"], [1.0])

@@ -64,8 +64,8 @@ def test_the_origin_holds_no_folder_and_repeats_the_run(tmp_path, corpus_of, met
         ("", r"\(corpus.txt\) is empty"),
         ("...\n\n👍", "is empty"),
         ("a a a", "only one distinct word"),
-        ("a a b b c", "no word .* reaches --min-count 3: lower it to 2"),
-        ("a a a b", "only one word .* reaches --min-count 3: lower it to 1"),
+        ("a a b b c", "No word .* reaches --min-count 3. Lower it to 2"),
+        ("a a a b", "Only one word .* reaches --min-count 3. Lower it to 1"),
     ],
 )
 def test_too_little_text_is_explained_and_leaves_no_scratch(tmp_path, monkeypatch, corpus_of, text, message):

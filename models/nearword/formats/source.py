@@ -10,7 +10,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from nearword.corpus.packing import DAMAGE, PAPERWORK, ZIP, Unpacker, is_office_document, starts_with
-from nearword.errors import InputError, listing
+from nearword.errors import InputError
 from nearword.progress import log, step
 
 #: Large enough to hide the cost of a call, small enough that its copies stay in the processor's cache.
@@ -102,7 +102,8 @@ class Source:
         if is_office_document(archive):
             raise self.error("is a spreadsheet or office document. Save it as CSV.")
         models = [name for name in files if not PurePosixPath(name).name.lower().startswith(_PAPERWORK)]
-        choices = listing(models)
+        # Not quoted and cut, as other values are: a long path ends in the name that --member needs.
+        choices = ", ".join(models[:20]) + (" and more" if len(models) > 20 else "")
         wanted = self.options.member
         if wanted is not None:
             models = [wanted] if wanted in files else [name for name in files if PurePosixPath(name).name == wanted]
