@@ -99,7 +99,7 @@ def share(path: Path) -> None:
     """After exact scans, which read every vector, in both workers."""
     request = _last(nearword.load(path).words()) + "&exact=true"
     with serving("Nearword", SimpleNamespace(model_path=path.resolve()), request, "--workers", "2") as server:
-        server.load([request], 8)
+        server.load([request], 8, connections=8)
         children = Path(f"/proc/{server.process.pid}/task/{server.process.pid}/children").read_text().split()
         report.header("Two workers", "Resident, MB", "Its share of that, MB", "Private, MB")
         for pid in children:

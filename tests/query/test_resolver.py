@@ -79,6 +79,13 @@ def test_an_unknown_word_has_no_vector(model):
     assert [entry["vector"] is None for entry in result.entries()] == [False, True]
 
 
+def test_many_words_at_once_resolve_as_each_does_alone(demo):
+    words = [f"{word}é{at % 7 * 'x'}" if at % 3 else word.title() for at, word in enumerate(demo.words(300))] + ["q"]
+    together, alone = demo.vectors(words), [demo.resolve(word) for word in words]
+    assert [each[:4] for each in together.inputs] == [each[:4] for each in alone]
+    np.testing.assert_array_equal(together.array, [demo.vectors([word]).array[0] for word in words])
+
+
 @pytest.mark.skipif(not shutil.which("fasttext"), reason="needs the fasttext program")
 def test_oov_vectors_and_ngrams_equal_the_fasttext_programs(cli, tmp_path):
     (tmp_path / "text").write_text("the café serves crème brûlée\nкошка спит на окне\n東京 の 猫\n" * 30)

@@ -1,5 +1,6 @@
 """Vectors for unseen words, from the pieces of a BPE, WordPiece or Unigram tokenizer."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -39,8 +40,10 @@ class Pieces:
         rows = self._splitter.rows(word)
         if not rows or max(rows) >= len(self.table):
             return None
-        total: Floats = np.add.reduce(self.table.stored(np.array(rows)))
-        return total / np.float32(len(rows)) if total.any() else None
+        return self.table.means(np.array(rows), [0, len(rows)])[0]
+
+    def vectors(self, words: Sequence[str]) -> list[Floats | None]:
+        return list(map(self.vector, words))
 
     @cached_property
     def _splitter(self) -> "Splitter":

@@ -11,6 +11,7 @@ from nearword.artifact.vectors import DType, Vectors
 
 # fastText hashes `int8_t`, so a byte above 127 is sign-extended. Models depend on that.
 _SIGNED = [byte if byte < 128 else byte | 0xFFFFFF00 for byte in range(256)]
+_FEWEST_TOGETHER = 16
 
 
 class Ngrams:
@@ -50,11 +51,17 @@ class Ngrams:
 
     def vector(self, word: str) -> Floats | None:
         """None for a word too short for any n-gram, or whose buckets hold only zeros."""
-        rows = self.rows(word) if word else []
-        if not rows:
-            return None
-        total: Floats = np.add.reduce(self.table.stored(np.array(rows)))
-        return total / np.float32(len(rows)) if total.any() else None
+        rows = sorted(self.rows(word)) if word else []
+        return self.table.means(np.array(rows, np.int64), [0, len(rows)])[0]
+
+    def vectors(self, words: Sequence[str]) -> list[Floats | None]:
+        """`vector` of each word, to the last bit: both sum a word's rows in ascending order."""
+        if len(words) < _FEWEST_TOGETHER or not all(words):
+            return list(map(self.vector, words))
+        buckets = len(self.table)
+        owners, rows = hash_ngrams(list(map(encode, words)), min_n=self.min_n, max_n=self.max_n, buckets=buckets)
+        bounds = [0, *np.cumsum(np.bincount(owners, minlength=len(words))).tolist()]
+        return self.table.means(np.sort(owners * buckets + rows) % buckets, bounds)
 
     def _shortest(self, start: int, length: int) -> int:
         # The boundary marks are not n-grams on their own.

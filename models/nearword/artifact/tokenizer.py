@@ -66,7 +66,7 @@ class Tokenizer:
         if chunk.isascii() and chunk.isalnum():
             return [self.lower(chunk) if self.lowercase else chunk]
         found = _TOKEN.findall(_ADDRESS.sub(" ", self.normalize(chunk)))
-        return [self.stem(token) for token in found] if self.dotted_i else found
+        return [self.without_suffixes(token) for token in found] if self.dotted_i else found
 
     def parts(self, token: str) -> list[str]:
         """What to look up in place of a compound that the model lacks: `e` and `mail` for `e-mail`."""
@@ -85,6 +85,6 @@ class Tokenizer:
         # `str.lower` turns İ into an i and a stray combining dot.
         return (text.replace("I", "ı") if self.dotted_i else text).replace("İ", "i").lower()
 
-    def stem(self, token: str) -> str:
+    def without_suffixes(self, token: str) -> str:
         """Turkish writes a name's suffixes after an apostrophe: iPhone'un."""
         return token.partition("'")[0] if self.dotted_i else token

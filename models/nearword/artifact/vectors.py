@@ -1,6 +1,7 @@
 """A table of vectors, stored as given or narrowed, with their norms beside them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import Any, Literal, TypeAlias
 
 import faiss
@@ -101,6 +102,12 @@ class Vectors:
         for spans, places in _pieces(bounds):
             sums[spans] += (weights[places][..., None, :] @ self._unscaled(rows[places]))[..., 0, :]
         return sums
+
+    def means(self, rows: Integers, bounds: Sequence[int]) -> list[Floats | None]:
+        """The mean of each span of `rows` between `bounds`. None for a span that is empty or sums to zeros."""
+        sums = self.weighted_sums(rows, np.ones(len(rows), np.float32), bounds, normalize=False)
+        spans = zip(sums, np.asarray(sums.any(axis=1)).tolist(), pairwise(bounds), strict=True)
+        return [total / np.float32(stop - start) if found else None for total, found, (start, stop) in spans]
 
     def _unscaled(self, rows: Integers | slice) -> Floats:
         return _widen(self._values[rows] if isinstance(rows, slice) else self._values.take(rows, axis=0))

@@ -31,12 +31,21 @@ _FEWEST_INDEXED_ROWS = 4096
 
 def build(embeddings: Embeddings, *, dtype: DType = "float32") -> dict[str, Part]:
     """Seeded, so that the same vectors give the same model."""
-    random = np.random.default_rng(0)
+    return with_shortcuts(pack(embeddings, dtype))
+
+
+def pack(embeddings: Embeddings, dtype: DType) -> dict[str, Part]:
+    """A model that only scans. A caller short of memory can let go of `embeddings` now."""
     with step("Preparing the vocabulary"):
-        parts = _word_parts(embeddings, dtype, random)
+        parts = _word_parts(embeddings, dtype, np.random.default_rng(0))
     if embeddings.baseline and (baseline := baseline_for(Artifact(parts), embeddings.baseline)):
         parts["baseline"] = baseline
-    space = Space(parts)
+    return parts
+
+
+def with_shortcuts(parts: dict[str, Part]) -> dict[str, Part]:
+    """Adds the index, its calibration and the precomputed neighbours."""
+    space, random = Space(parts), np.random.default_rng(1)
     if needs_index(space):
         parts["index"] = build_index(space, random)
         give_back()

@@ -15,7 +15,7 @@ from nearword.artifact.part import Part
 from nearword.artifact.vectors import DType
 from nearword.builder.attributes import match_attributes
 from nearword.builder.baseline import read_reference
-from nearword.builder.build import build
+from nearword.builder.build import pack, with_shortcuts
 from nearword.builder.collecting import build_collection, stored
 from nearword.builder.embeddings import Embeddings
 from nearword.builder.publishing import publish
@@ -102,10 +102,12 @@ class Building(Destination):
                 embeddings = remove_components(embeddings, self.remove_components)
             if target:
                 embeddings = align(embeddings, target)
-            parts = build(embeddings, dtype=self.dtype)
+            parts, origin = pack(embeddings, self.dtype), embeddings.origin
+            del embeddings  # millions of strings, and after narrowing the float32 tables
+            parts = with_shortcuts(parts)
             if documents:
                 parts = build_collection(Artifact(parts), stored(documents), method=documents.method, dtype=self.dtype)
-            return parts, embeddings.origin
+            return parts, origin
 
         self.write(make)
 

@@ -8,7 +8,7 @@ from nearword.formats.writing import whole_file
 from nearword.progress import in_blocks, log
 from nearword.query.model import Model
 from nearword.query.options import ExpandOptions
-from nearword.query.resolver import Resolution
+from nearword.query.resolver import Resolution, keys_only
 from nearword.query.results import Term
 
 _MOST_RULES = 10_000
@@ -21,7 +21,7 @@ def export(model: Model, path: Path, terms: Iterable[str] | None, options: Expan
     """Rules for `terms`, or else for the `most` frequent words. A line that is no key is split as a query is."""
     found: dict[str, Resolution] = {}
     for term in model.words(most or _MOST_RULES) if terms is None else terms:
-        whole = model.resolve(term, lookup="exact" if options.lookup == "exact" else "normalized")
+        whole = model.resolve(term, lookup=keys_only(options.lookup))
         for each in [whole] if whole.row is not None else model.terms(term, lookup=options.lookup)[1]:
             found.setdefault(each.word, each)
     chosen, count = list(found.values())[:most], 0

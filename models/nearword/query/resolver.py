@@ -11,7 +11,7 @@ from nearword.arrays import Floats
 from nearword.artifact.artifact import Artifact
 from nearword.artifact.tokenizer import LONGEST_TOKEN
 from nearword.artifact.vectors import unit
-from nearword.errors import EmptyQueryError, UnknownWordError
+from nearword.errors import EmptyQueryError, UnknownWordError, quote
 
 Lookup: TypeAlias = Literal["exact", "normalized", "subword"]
 Source: TypeAlias = Literal["vocabulary", "normalized", "subword", "unknown"]
@@ -35,6 +35,15 @@ class Resolution(NamedTuple):
 _made = cast(Callable[[tuple[object, ...]], Resolution], partial(tuple.__new__, Resolution))
 
 
+def _composed(word: str, vector: Floats | None) -> Resolution:
+    return _made((word, None, "unknown" if vector is None else "subword", None, vector))
+
+
+def keys_only(lookup: Lookup) -> Lookup:
+    """`lookup`, but stopping short of subwords."""
+    return "normalized" if lookup == "subword" else lookup
+
+
 class Resolver:
     def __init__(self, artifact: Artifact) -> None:
         self._artifact = artifact
@@ -44,25 +53,35 @@ class Resolver:
         return self.stranger(word, lookup) if row is None else _made((word, word, "vocabulary", row, None))
 
     def resolve_all(self, words: Sequence[str], lookup: Lookup) -> list[Resolution]:
-        return [
-            self.stranger(word, lookup) if row is None else _made((word, word, "vocabulary", row, None))
-            for word, row in zip(words, self._artifact.vocabulary.rows(words), strict=True)
+        """`resolve` of each word, in a fraction of the time."""
+        artifact, for_keys = self._artifact, keys_only(lookup)
+        found = [
+            self.stranger(word, for_keys) if row is None else _made((word, word, "vocabulary", row, None))
+            for word, row in zip(words, artifact.vocabulary.rows(words), strict=True)
         ]
+        if lookup == "subword" and artifact.subwords:
+            places = [at for at, each in enumerate(found) if each.row is None and self._may_vary(each.word)]
+            for at, vector in zip(
+                places, artifact.subwords.vectors([self.spelling(words[at]) for at in places]), strict=True
+            ):
+                found[at] = _composed(words[at], vector)
+        return found
 
     def stranger(self, word: str, lookup: Lookup) -> Resolution:
         """`resolve`, for a word that is known to be no key."""
         artifact, tokenizer = self._artifact, self._artifact.tokenizer
-        if lookup != "exact" and not tokenizer.items and len(word) <= LONGEST_TOKEN:
+        if lookup != "exact" and self._may_vary(word):
             row = artifact.spellings.row(word, known_missing=True)
             if row is None and tokenizer.dotted_i:
-                row = artifact.spellings.row(tokenizer.stem(tokenizer.normalize(word)))
+                row = artifact.spellings.row(tokenizer.without_suffixes(tokenizer.normalize(word)))
             if row is not None:
                 return Resolution(word, artifact.vocabulary[row], "normalized", row)
             if lookup == "subword" and artifact.subwords:
-                composed = artifact.subwords.vector(self.spelling(word))
-                if composed is not None:
-                    return Resolution(word, None, "subword", None, composed)
-        return _made((word, None, "unknown", None, None))
+                return _composed(word, artifact.subwords.vector(self.spelling(word)))
+        return _composed(word, None)
+
+    def _may_vary(self, word: str) -> bool:
+        return len(word) <= LONGEST_TOKEN and not self._artifact.tokenizer.items
 
     def resolve_chunk(self, chunk: str, lookup: Lookup) -> list[Resolution]:
         """The tokens of a run of text without whitespace. A compound that is no key gives way to its parts."""
@@ -70,7 +89,7 @@ class Resolver:
         for token in tokenizer.split(chunk):
             parts = tokenizer.parts(token) if len(token) <= LONGEST_TOKEN else [token]
             if parts != [token]:
-                whole = self.resolve(token, "exact" if lookup == "exact" else "normalized")
+                whole = self.resolve(token, keys_only(lookup))
                 if whole.row is not None:
                     found.append(whole)
                     continue
@@ -80,7 +99,7 @@ class Resolver:
     def spelling(self, word: str) -> str:
         """What subwords are taken from: the word as training would have seen it, where that is known."""
         tokenizer = self._artifact.tokenizer
-        return tokenizer.stem(tokenizer.normalize(word)) if tokenizer.lowercase else word
+        return tokenizer.without_suffixes(tokenizer.normalize(word)) if tokenizer.lowercase else word
 
     def is_blank(self, found: Resolution) -> bool:
         vectors = self._artifact.vectors
@@ -93,9 +112,9 @@ class Resolver:
     def with_direction(self, found: Resolution, param: str) -> Resolution:
         word = found.word
         if found.source == "unknown":
-            raise UnknownWordError(f"The model has no vector for {word!r}.", word, self.suggestions, param=param)
+            raise UnknownWordError(f"The model has no vector for {quote(word)}.", word, self.suggestions, param=param)
         if self.is_blank(found):
-            raise EmptyQueryError(f"The vector of {word!r} is all zeros, so nothing is near it.", param=param)
+            raise EmptyQueryError(f"The vector of {quote(word)} is all zeros, so nothing is near it.", param=param)
         return found
 
     def vectors(self, found: Sequence[Resolution], *, normalize: bool) -> Floats:

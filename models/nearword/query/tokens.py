@@ -15,7 +15,7 @@ from nearword.artifact.artifact import Artifact
 from nearword.artifact.phrases import Phrases, fingerprint, joins
 from nearword.artifact.spellings import JOINER
 from nearword.artifact.tokenizer import PLAIN
-from nearword.query.resolver import SOURCES, Lookup, Resolution, Resolver
+from nearword.query.resolver import SOURCES, Lookup, Resolution, Resolver, keys_only
 
 #: Text for the model's tokenizer, or tokens that are neither split nor merged.
 Text: TypeAlias = str | Sequence[str]
@@ -166,9 +166,7 @@ class TokenReader:
                 if not right:
                     break
             for length in range(len(words), 1, -1):
-                found = resolver.resolve(
-                    JOINER.join(words[:length]), "exact" if memo.lookup == "exact" else "normalized"
-                )
+                found = resolver.resolve(JOINER.join(words[:length]), keys_only(memo.lookup))
                 if found.row is not None:
                     end = start + length
                     records[start, :2] = found.row, _SOURCE_CODES[found.source]

@@ -13,7 +13,7 @@ from nearword.query.analogies import analogy_query
 from nearword.query.nearest import nearest, precomputed
 from nearword.query.options import AnalogyOptions, SearchOptions
 from nearword.query.plans import Plan
-from nearword.query.resolver import Lookup, Resolution, Resolver
+from nearword.query.resolver import Resolution, Resolver, keys_only
 from nearword.query.results import Analogy, Neighbors
 from nearword.query.scans import Hits, Query, Subset
 from nearword.query.variants import Variants
@@ -118,7 +118,7 @@ class WordSearch:
 
     def _rows(self, words: Sequence[str]) -> Set[int]:
         """Words that are no key are passed over: they could not be in an answer."""
-        lookup: Lookup = "exact" if self._options.lookup == "exact" else "normalized"
+        lookup = keys_only(self._options.lookup)
         pairs = zip(words, self._artifact.vocabulary.rows(words), strict=True)
         rows = (self._resolver.stranger(word, lookup).row if row is None else row for word, row in pairs)
         return {row for row in rows if row is not None}
