@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+import nearword
 from nearword.cli.app import create_app
 
 ROOT = Path(__file__).parents[1]
@@ -22,7 +23,7 @@ def blocks(language):
 
 def lines(start):
     found = (
-        re.search(rf"(?:^|\| |uv run )({start} .*)", line) for block in blocks("sh") for line in block.splitlines()
+        re.search(rf"(?:^|\| |uv run |\$\()({start} .*)", line) for block in blocks("sh") for line in block.splitlines()
     )
     return [match[1] for match in found if match]
 
@@ -39,6 +40,37 @@ def test_a_command_has_the_options_that_it_is_shown_with(line):
     if "--config" not in words:
         command, arguments, _ = create_app().parse_args(words, exit_on_error=False, print_error=False)
         assert (command.__module__.startswith("nearword.cli."), bool(arguments.args)) == (True, True)
+
+
+def test_the_readme_builds_what_it_then_uses_and_a_retrained_model_is_published(tmp_path):
+    demo = nearword.load("demo")
+    words = ["winter", "boots", *(word for word, _ in demo.neighbors("violin", k=30))]
+    rows = zip(words, demo.vectors(words).array, strict=True)
+    (tmp_path / "vectors.txt").write_text("".join(f"{word} {' '.join(map(str, row))}\n" for word, row in rows))
+    (tmp_path / "products.csv").write_text("title,brand,price\nCheap winter boots,a,80\nDear winter boots,b,140\n")
+    (tmp_path / "corpus").mkdir()
+    (tmp_path / "corpus/text.txt").write_text("".join(" ".join(words[at : at + 4]) + "\n" for at in range(30)))
+    readme = [line for line in PAGES[0].read_text().splitlines() if re.match(r"nearword (?!serve)", line)]
+    (publishing,) = (block for block in blocks("sh") if "--no-promote" in block)
+    # The vector file stands in for the download.
+    script = re.sub(
+        r"hf:\S+", "vectors.txt", "\n".join([*readme, publishing, 'test "$new" = "reviews@$(<reviews/current)"'])
+    )
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    done = subprocess.run(["bash", "-ec", script], cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True)
+    assert done.returncode == 0, done.stderr
+    assert (b"Cheap winter boots" in done.stdout, b"Dear winter boots" in done.stdout) == (True, False)
+
+
+def test_each_equivalent_of_a_gensim_call_runs():
+    table = (ROOT / "docs/api.md").read_text().partition("## Coming from gensim")[2]
+    calls = re.findall(r"`(model\.[^`]*)`", table.replace("=...", "=words"))
+    model, words = nearword.load("demo"), ["queen", "violin", "prince"]
+    names = {"model": model, "n": 5000, "v": model.vectors(["king"]).array[0], "a": "king", "b": "queen"}
+    names |= dict.fromkeys(["words", "tokens", "these", "those"], words)
+    calls = [call.replace("negative=words", "negative=['man']") for call in calls]
+    assert len(calls) > 10
+    assert all(eval(call, names) is not None for call in calls)
 
 
 def test_the_python_examples_run(server):
