@@ -1,11 +1,14 @@
 """Progress and notices for long jobs. Progress stays silent unless the `nearword` logger shows INFO."""
 
 import logging
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 log = logging.getLogger("nearword")
+
+_JUST_BEGUN = re.compile(r": +(0% )?00:00(, \? left)?$")
 
 
 class _Lines:
@@ -13,7 +16,7 @@ class _Lines:
 
     def write(self, text: str) -> None:
         if line := text.strip():
-            log.info("%s", line)
+            log.info("%s", _JUST_BEGUN.sub("…", line))
 
     def flush(self) -> None:
         pass

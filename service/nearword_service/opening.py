@@ -11,9 +11,8 @@ from pathlib import Path
 from typing import TypeVar
 
 from nearword.artifact.locations import cache_folder
-from nearword.artifact.manifest import Manifest
+from nearword.artifact.manifest import Manifest, damaged
 from nearword.artifact.store import Store, StoreUnavailableError
-from nearword.errors import ArtifactError
 from nearword.query.model import Model
 
 T = TypeVar("T")
@@ -57,6 +56,15 @@ class Opener:
             self.close(manifest.version)
             raise
 
+    def announce(self, version: str) -> None:
+        """Tell the workers that start later which version this one serves."""
+        with suppress(OSError):
+            (self._holds / "serving").write_text(version)
+
+    def announced(self) -> str | None:
+        path = self._holds / "serving"
+        return path.read_text() if path.exists() else None
+
     def close(self, version: str) -> None:
         (self._holds / f"{version}.{os.getpid()}").unlink(missing_ok=True)
         if not any(self._holds.glob(f"{version}.*")):
@@ -94,7 +102,7 @@ def _proof(folder: Path, manifest: Manifest) -> str | None:
     try:
         statuses = [(folder / name).stat() for name in manifest.files(served_only=True)]
     except FileNotFoundError as error:
-        raise ArtifactError(f"{error.filename}: missing. Restore this version or promote another.") from None
+        raise damaged(error.filename, "missing") from None
     # Unlike the time of modification, that of change cannot be set back, nor carried over by a copy.
     if all(status.st_ctime <= manifest.created for status in statuses):
         return None

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 from copy import copy
 from functools import partial
 from time import monotonic
@@ -23,6 +24,7 @@ class Versions:
     def __init__(self, opener: Opener, fixed: str | None, most_pinned: int) -> None:
         self.opener, self.fixed, self._most_pinned = opener, fixed, most_pinned
         self.current = self._first()
+        opener.announce(self.current.version)
         #: Versions that were let go, and whose downloads `tidy` has yet to free.
         self._dropped: set[str] = set()
         #: Each with the time of its last request, the longest idle first.
@@ -59,6 +61,7 @@ class Versions:
     def swap(self, model: Model) -> None:
         self._dropped.add(self.current.version)
         self.current = model
+        self.opener.announce(model.version)
         if model.version in self._pinned:
             self._pin(model)
 
@@ -84,15 +87,16 @@ class Versions:
     def _first(self) -> Model:
         try:
             return self.opener.open(self.fixed)
-        except (ArtifactError, UnknownVersionError) as error:
-            # A process that starts during a bad rollout joins the others on the version that they kept.
-            try:
-                if not self.fixed and (previous := self.opener.store.pointer("previous")):
-                    model = self.opener.open(previous)
+        except (ArtifactError, UnknownVersionError, StoreUnavailableError) as error:
+            # A process that starts during a bad rollout or an outage joins the others on the version that they kept.
+            with suppress(NearwordError):
+                kept = self.fixed or self.opener.announced()
+                if kept is None and not isinstance(error, StoreUnavailableError):
+                    kept = self.opener.store.pointer("previous")
+                if kept and kept != self.fixed:
+                    model = self.opener.open(kept)
                     event(logging.ERROR, "Starting on the previous version.", model=model.name, reason=str(error))
                     return model
-            except NearwordError:
-                pass
             raise error from None
 
     async def _open(self, version: str) -> Model | NearwordError:

@@ -139,7 +139,16 @@ def test_the_demo_finds_news_drifting_in_a_table_and_a_page(cli, tmp_path):
 
 
 def test_addresses_numbers_and_rare_terms_are_neither_shown_nor_kept(demo):
-    private = ["ann@example.org", "ann%40example.org", "4111111111", "555-123-4567", "id٠١٢٣٤", "x" * 65, "\ud800"]
+    private = [
+        "ann@example.org",
+        "ann%40example.org",
+        "4111111111",
+        "555-123-4567",
+        "4539",
+        "id٠١٢٣٤",
+        "x" * 65,
+        "\ud800",
+    ]
     tally, saved = Tally(len(demo)), io.BytesIO()
     tally.add_lookups(unknown(*private * 9, *["covid19"] * 5, *["seldom"] * 4))
     assert report(demo.artifact, tally, terms=20)["top_unknown_lookups"] == [{"term": "covid19", "count": 5}]

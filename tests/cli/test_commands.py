@@ -71,3 +71,17 @@ def test_serving_imports_no_heavy_library():
     script = "import sys, nearword_service.serve, nearword_service.app; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert not {"gensim", "numba", "scipy", "pyarrow", "fastapi"} & set(loaded)
+
+
+def test_a_model_is_not_written_into_its_own_corpus(cli, tmp_path):
+    (tmp_path / "text.txt").write_text("red fox\n")
+    assert (cli("train", tmp_path, "-o", tmp_path / "model").status, (tmp_path / "model").exists()) == (1, False)
+
+
+def test_importing_again_keeps_the_dtype_and_compare_notices_lost_attributes(cli, make_model, tmp_path):
+    keys = [f"w{row}" for row in range(30)]
+    old = make_model(keys, dtype="int8", attributes={"w1": {"brand": "acme"}})
+    assert cli("import", old.store.location, "-o", tmp_path / "again").status == 0
+    assert '"dtype": "int8"' in cli("info", tmp_path / "again", "--json").out
+    assert cli("compare", old.store.location, tmp_path / "again").status == 0
+    assert cli("compare", old.store.location, make_model(keys, dtype="int8").store.location).status == 1

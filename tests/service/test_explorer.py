@@ -305,4 +305,4 @@ def test_under_a_path_prefix_in_the_dark_and_by_keyboard(tab, site):
         keyboard.press("Tab")
     tab.after(lambda: keyboard.press("Enter"))
     expect(tab.results).to_be_focused()
-    expect(tab.page.get_by_role("status")).to_contain_text(f"15 neighbours of {nearest}.")
+    expect(tab.page.get_by_role("status")).to_contain_text(f"Neighbours of {nearest}: 15.")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 import subprocess
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -162,6 +163,11 @@ def test_workers_fetch_once_ride_out_an_outage_and_free_downloads(
         web.down = True
         eventually(lambda: total(client, "nearword_reload_failing"))
         assert (number(client), number(client, old), client.get("/readyz").status_code) == (2, 1, 200)
+        victim = next(scratch.glob(f"*/holds/*/{new}.*"))
+        os.kill(int(victim.suffix[1:]), signal.SIGKILL)
+        eventually(lambda: not victim.exists() and len(list(scratch.glob(f"*/holds/*/{new}.*"))) == 2)
+        eventually(lambda: "Starting on the previous version" in client.log.read_text())
+        client.headers["connection"] = "close"
         web.down = False
         eventually(lambda: not total(client, "nearword_reload_failing"))
     assert [path.name for path in scratch.iterdir()] == ["cache"]

@@ -97,7 +97,9 @@ def section(result: Json) -> Section:
         first, second = found["pairs"][0]
         title = f"Toward {first} (+) or {second} (−), from {len(found['pairs'])} pairs"
         ends = bars if len(bars) <= 2 * _SHOWN else bars[:_SHOWN] + bars[-_SHOWN:]
-        shown.append(Bars(f"{title}: {len(ends)} of {len(bars):,} words, coverage {found['coverage']:.0%}", ends))
+        shown.append(
+            Bars(f"{title}: {len(ends)} shown; the model has {found['coverage']:.0%} of the words asked for", ends)
+        )
     else:
         note += " The model lacks the axis's pairs or the words to project: give your own with --axis and --probes."
     return Section("Bias", note, shown)

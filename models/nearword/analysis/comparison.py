@@ -39,6 +39,11 @@ def compare(old: Model, new: Model, probes: Sequence[str] = ()) -> Json:
             "most_frequent_lost": lost[:_LISTED],
         },
         "words_lost": len(lost) / max(len(before), 1),
+        "parts_lost": [
+            name
+            for name in ("documents", "attributes")
+            if getattr(old.artifact, name) and not getattr(new.artifact, name)
+        ],
         "frequency_order": old.artifact.in_frequency_order,
         "probes": [_side_by_side(old, new, word, 10) for word in probes],
     }

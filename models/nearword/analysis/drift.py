@@ -126,7 +126,10 @@ def _rate(part: int, whole: int) -> float | None:
 
 
 def _showable(term: str) -> bool:
-    return 0 < len(term) <= _LONGEST_TERM and (term.isalpha() or not _UNSHOWABLE.search(term))
+    # A short number may be one group of a long one, which the tokenizer has cut up.
+    return len(term) <= _LONGEST_TERM and (
+        term.isalpha() or (any(map(str.isalpha, term)) and not _UNSHOWABLE.search(term))
+    )
 
 
 def _sketch(sketch: Any, counts: Mapping[str, int]) -> None:

@@ -31,6 +31,8 @@ class Thresholds:
         ]
         lost = result["words_lost"]
         checks.append(self._check("words_lost", "max_words_lost", lost, lost <= self.max_words_lost))
+        for name in result["parts_lost"]:
+            checks.append(self._check(f"{name}_lost", "max_words_lost", 1.0, self.max_words_lost == 1))
         for sets in result["benchmarks"].values():
             for name, each in sets.items():
                 if each["interval"]:

@@ -15,7 +15,7 @@ from nearword.artifact.locations import cache_folder
 from nearword.artifact.manifest import FILE_NAME, Manifest, damaged
 from nearword.artifact.part import Part
 from nearword.artifact.remote import Remote
-from nearword.artifact.store import Store, is_version
+from nearword.artifact.store import Store, StoreUnavailableError, is_version
 from nearword.artifact.version_cache import VersionCache
 from nearword.errors import InvalidRequestError
 from nearword.progress import step
@@ -83,6 +83,15 @@ class ObjectStore(Store):
             if all(datetime.now(UTC) - found["last_modified"] > ABANDONED for found in self._remote.objects(version)):
                 self.delete(version)
         return deleted
+
+    def manifest(self, version: str | None = None) -> Manifest:
+        """A version never changes, so in an outage its cached copy stands in."""
+        try:
+            return super().manifest(version)
+        except StoreUnavailableError:
+            if version and is_version(version) and (cached := VersionCache(self.location).manifest(version)):
+                return cached
+            raise
 
     def fetch(self, manifest: Manifest, *, served_only: bool = True) -> Path:
         manifest.check_digest(f"{self.location}/{manifest.version}/{FILE_NAME}")

@@ -24,7 +24,7 @@ _TOKEN = regex.compile(
 #: A quick test for the commonest compounds and numbers that every tokenizer leaves as they are.
 PLAIN = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*|[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
 _PART = regex.compile(_WORD)
-_ADDRESS = regex.compile(r"(?i)(?:\b(?:https?|ftp)://|\bwww\.)\S+|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)++")
+_ADDRESS = regex.compile(r"(?i)(?:\b(?:https?|ftp)://|\bwww\.)\S+|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)*+")
 _INVISIBLE_OR_CURLY = str.maketrans({"’": "'", "‐": "-", "‑": "-", "\u00ad": None})
 _DOTTED_I_LANGUAGES = ("tr", "az")
 

@@ -40,6 +40,10 @@ class VersionCache:
                 draft.rename(folder)
         return folder
 
+    def manifest(self, version: str) -> Manifest | None:
+        path = self._home / version / FILE_NAME
+        return Manifest.parse(path.read_bytes(), str(path)) if path.is_file() else None
+
     def drop(self, version: str) -> None:
         if (self._home / version).exists():
             with self._scratch() as trash, suppress(FileNotFoundError):

@@ -1,6 +1,6 @@
 """What every command that builds a model takes and does."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -38,6 +38,13 @@ class Destination:
     no_promote: bool = False
     """Add the version without making it current."""
 
+    def keep_out_of(self, sources: Iterable[Path]) -> None:
+        for folder in sources:
+            if folder.is_dir() and Path(self.output).expanduser().resolve().is_relative_to(folder.resolve()):
+                raise InvalidRequestError(
+                    f"-o {self.output} is within {folder}, where the next run would read it as text. Choose another."
+                )
+
     def write(self, make: Callable[[], tuple[Mapping[str, Part], Mapping[str, Any]]]) -> None:
         """Store the parts and origin that `make` returns, and print the new `MODEL@VERSION`."""
         store = store_at(self.output)
@@ -56,8 +63,9 @@ class Building(Destination):
     """The text's ISO 639-1 code. `tr` and `az` get their own casing and apostrophes."""
     max_words: Annotated[int | None, Parameter(validator=validators.Number(gte=1))] = None
     """Keep only this many of the most frequent words, and an n-gram table to match."""
-    dtype: DType = "float32"
-    """How vectors are stored: `float16` halves their size and `int8` quarters it."""
+    dtype: DType | None = None
+    """How vectors are stored: `float16` halves their size and `int8` quarters it. A model that is imported again
+    keeps its own; else the default is `float32`."""
     remove_components: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None
     """Centre the vectors, then drop this many of their top principal directions."""
     align_to: str | None = None
@@ -66,6 +74,8 @@ class Building(Destination):
     """A table with a row for each word or item. Its other columns are what `where` filters by."""
     reference_text: Path | None = None
     """A sample of real traffic, 40,000 tokens or more, to measure drift against."""
+    reference_field: str | None = None
+    """The column of that sample that holds the text, if it is a table."""
     no_state: bool = False
     """Leave out the training state, which only `train --init` reads."""
 
@@ -89,10 +99,18 @@ class Building(Destination):
         """`documents` are those of a collection that is being rebuilt."""
 
         def make() -> tuple[dict[str, Part], dict[str, Any]]:
+            dtype = self.dtype or "float32"
             target = self._target  # a wrong name should not cost a whole read
             table = list(read_attributes(self.attributes, encoding=encoding)) if self.attributes else None
-            reference = self.reference_text and read_reference(Corpus([self.reference_text], encoding=encoding))
-            embeddings = shrink(read(), self.max_words, self.dtype)
+            reference = self.reference_text and read_reference(
+                Corpus(
+                    [self.reference_text],
+                    encoding=encoding,
+                    text_field=self.reference_field,
+                    text_option="--reference-field",
+                )
+            )
+            embeddings = shrink(read(), self.max_words, dtype)
             embeddings.baseline = reference or embeddings.baseline
             if table is not None:
                 embeddings.attributes = match_attributes(table, embeddings, str(self.attributes))
@@ -102,11 +120,11 @@ class Building(Destination):
                 embeddings = remove_components(embeddings, self.remove_components)
             if target:
                 embeddings = align(embeddings, target)
-            parts, origin = pack(embeddings, self.dtype), embeddings.origin
+            parts, origin = pack(embeddings, dtype), embeddings.origin
             del embeddings  # millions of strings, and after narrowing the float32 tables
             parts = with_shortcuts(parts)
             if documents:
-                parts = build_collection(Artifact(parts), stored(documents), method=documents.method, dtype=self.dtype)
+                parts = build_collection(Artifact(parts), stored(documents), method=documents.method, dtype=dtype)
             return parts, origin
 
         self.write(make)

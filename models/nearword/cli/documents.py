@@ -54,6 +54,7 @@ def index(
     dtype: Annotated[DType, Parameter(help="How the documents' vectors are stored.")] = "float32",
 ) -> None:
     """Build a collection: a model that also holds searchable documents."""
+    destination.keep_out_of(documents)
     corpus = (reading or Reading()).corpus(documents)
 
     def make() -> tuple[Mapping[str, Part], Mapping[str, Any]]:

@@ -2,9 +2,11 @@
 
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from nearword.artifact.locations import locate
 from nearword.artifact.remote import is_url
+from nearword.artifact.vectors import DType
 from nearword.builder.embeddings import Embeddings
 from nearword.builder.sources import read_model
 from nearword.cli.building import Building
@@ -46,6 +48,8 @@ def import_model(
     """
 
     model = load(source) if is_url(source) or locate(source)[0].folders() else None
+    if model is not None:
+        building.dtype = building.dtype or cast(DType, model.manifest.dtype)
 
     def read() -> Embeddings:
         if model is not None:

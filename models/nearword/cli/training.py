@@ -38,6 +38,7 @@ def train(
     fields
         The column that orders a session's events (item2vec).
     """
+    building.keep_out_of(corpus)
     layers = [read_config(config) if config else None, settings]
     merged = TrainSettings(**{name: value for layer in layers if layer for name, value in layer.given().items()})
     documents = Corpus(corpus, encoding=encoding, text_field=text_field, id_field=id_field, fields=fields)

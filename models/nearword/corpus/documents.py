@@ -41,12 +41,15 @@ class Corpus:
         text_field: str | Sequence[str] | None = None,
         id_field: str | None = None,
         fields: str | Sequence[str] = (),
+        text_option: str = "--text-field",
     ) -> None:
         if not sources:
             raise InvalidRequestError("There is no corpus. Name a file, a folder of them, or - for standard input.")
         check_encoding(encoding)
         self.encoding = encoding
         self.text_fields = column_names(text_field or ())
+        #: What messages call `text_field`.
+        self._text_option = text_option
         self.id_field = id_field
         self.fields = column_names(fields)
         self.files = [path for source in sources for path in find_files(Path(source))]
@@ -120,15 +123,17 @@ class Corpus:
 
     def _text_columns(self, table: Table, id_column: str | None) -> list[str]:
         if self.text_fields:
-            return [table.require(name, "--text-field") for name in self.text_fields]
+            return [table.require(name, self._text_option) for name in self.text_fields]
         if (text := table.find("text")) is not None:
             return [text]
         taken = {"", id_column, *map(table.find, self.fields)}
         rest = [name for name in table.columns if name not in taken]
         if len(rest) != 1:
-            raise table.lacks("no column is called 'text'", "--text-field")
+            raise table.lacks("no column is called 'text'", self._text_option)
         if len(table.columns) > 1:
-            log.warning(f"{table.label}: reading the column {rest[0]!r} as the text; --text-field chooses another")
+            log.warning(
+                f"{table.label}: reading the column {rest[0]!r} as the text; {self._text_option} chooses another"
+            )
         return rest
 
 

@@ -50,7 +50,7 @@ export async function answer(context) {
       note("The percentile is the share of this model's random pairs that score lower. ", explained, "."),
     ),
   );
-  const summary = `${neighbors.length} neighbours of ${query.word}. The nearest is ${neighbors[0].word}.`;
+  const summary = `Neighbours of ${query.word}: ${neighbors.length}. The nearest is ${neighbors[0].word}.`;
   return { summary, content: [standIn(query), respelled, pair] };
 }
 
