@@ -15,7 +15,7 @@ from urllib.parse import urlencode
 import faiss
 import numpy as np
 from bench import report, tuning
-from bench.servers import SERVER_CORE, serving
+from bench.servers import SERVER_CORE, Server, serving
 from bench.subject import NEARWORD, Subject, timed
 from bench.workloads import recall
 
@@ -69,15 +69,17 @@ def search(subject: Subject, queries: list[str]) -> None:
             truth = list(
                 map(set, allowed[faiss.knn(directions, table[allowed], 10, faiss.METRIC_INNER_PRODUCT)[1]].tolist())
             )
-            ef = ef_search(subject, directions, prices < share, truth)
-            peer.get(f"/ef-search?value={ef}")
             own = paths(mode="dense", **({"where": json.dumps({"price": {"lt": share}})} if share < 100 else {}))
-            rates = []
-            for name, server in ("Nearword", ours), (f"HNSW, efSearch {ef}", peer):
-                found = [[int(each["id"]) - 1 for each in server.get(path)["results"]] for path in own[:CHECKED]]
-                rates.append(server.load(own[CHECKED:], subject.seconds).per_second)
-                label, ratio = (f"{share}% allowed", "") if server is ours else ("", f"{rates[0] / rates[1]:.1f}x")
-                report.row([label, name, f"{rates[-1]:,.0f}", f"{recall(found, truth):.3f}", ratio])
+            rate, reached = measure(ours, own, truth, subject.seconds)
+            report.row([f"{share}% allowed", "Nearword", f"{rate:,.0f}", f"{reached:.3f}", ""])
+            # The peer at the promised recall, and at the one that Nearword reaches, up to 0.995.
+            for target in 0.98, min(reached, 0.995):
+                ef = ef_search(subject, directions, prices < share, truth, target)
+                peer.get(f"/ef-search?value={ef}")
+                theirs, their_recall = measure(peer, own, truth, subject.seconds)
+                report.row(
+                    ["", f"HNSW, efSearch {ef}", f"{theirs:,.0f}", f"{their_recall:.3f}", f"{rate / theirs:.1f}x"]
+                )
         report.header("One caller at a time", "Requests/s", "p99, ms")
         for label, fields in (
             ("hybrid", {}),
@@ -88,14 +90,21 @@ def search(subject: Subject, queries: list[str]) -> None:
             report.row([label, f"{load.per_second:,.0f}", f"{load.p99_ms:.1f}"])
 
 
-def ef_search(subject: Subject, directions: np.ndarray, allowed: np.ndarray, truth: list[set[int]]) -> int:
+def measure(server: Server, paths: list[str], truth: list[set[int]], seconds: int) -> tuple[float, float]:
+    found = [[int(each["id"]) - 1 for each in server.get(path)["results"]] for path in paths[:CHECKED]]
+    return server.load(paths[CHECKED:], seconds).per_second, recall(found, truth)
+
+
+def ef_search(
+    subject: Subject, directions: np.ndarray, allowed: np.ndarray, truth: list[set[int]], target: float
+) -> int:
     bitmap = np.packbits(allowed, bitorder="little")
 
     def recall_at(ef: int) -> float:
         parameters = faiss.SearchParametersHNSW(efSearch=ef, sel=faiss.IDSelectorBitmap(bitmap))
         return recall(subject.hnsw.search(directions, 10, params=parameters)[1].tolist(), truth)
 
-    return tuning.lowest(recall_at, 4096, target=0.98)
+    return tuning.lowest(recall_at, 4096, target=target)
 
 
 def embed(subject: Subject) -> None:

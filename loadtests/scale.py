@@ -7,6 +7,7 @@ the phrase of their two keys. So they cluster, and most keys are phrases, as in 
 import argparse
 import re
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from statistics import median
 from types import SimpleNamespace
@@ -99,7 +100,9 @@ def share(path: Path) -> None:
     """After exact scans, which read every vector, in both workers."""
     request = _last(nearword.load(path).words()) + "&exact=true"
     with serving("Nearword", SimpleNamespace(model_path=path.resolve()), request, "--workers", "2") as server:
-        server.load([request], 8, connections=8)
+        # Each request has a connection of its own, which goes to whichever worker is free.
+        with ThreadPoolExecutor(4) as pool:
+            list(pool.map(server.get, [request] * 120))
         children = Path(f"/proc/{server.process.pid}/task/{server.process.pid}/children").read_text().split()
         report.header("Two workers", "Resident, MB", "Its share of that, MB", "Private, MB")
         for pid in children:
