@@ -183,7 +183,7 @@ async def signals(model: nearword.Model, location: str) -> None:
 
 
 def worker_ids(server: Server) -> set[int]:
-    return {int(path.suffix[1:]) for path in server.scratch.glob("*/holds/*/*")}
+    return {int(path.suffix[1:]) for path in server.scratch.glob("*/holds/*/*.*")}
 
 
 def slowest_probe(port: int, seconds: float) -> float:
