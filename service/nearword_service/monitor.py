@@ -18,6 +18,7 @@ from zlib import crc32
 
 from nearword.analysis.drift import Tally, report
 from nearword.arrays import Integers
+from nearword.memory import give_back
 from nearword.query.model import Model
 from nearword.query.resolver import Resolution
 from nearword.query.results import Json
@@ -25,6 +26,7 @@ from nearword.query.tokens import Tokens
 from nearword_service.catalog import Catalog
 from nearword_service.drift_metrics import DriftMetrics
 from nearword_service.logs import event
+from nearword_service.opening import in_background
 
 _PERIOD_SECONDS = 300
 _PERIODS = 12
@@ -43,6 +45,8 @@ class _Watch:
     lookups: list[Resolution] = field(default_factory=list)
     #: The histogram as the metrics last had it.
     counted: Integers | int = 0
+    #: Ends its file's name. Other workers watch the same version, and so may this one again after a rollback.
+    mark: str = field(default_factory=lambda: token_hex(4))
 
     def fold(self) -> None:
         self.tally.add_unknown(self.unknown)
@@ -56,8 +60,6 @@ class Monitor:
         # The files hold callers' words.
         self._folder = scratch / "drift"
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        # Not the process id, which the worker that replaces this one may get.
-        self._worker = token_hex(4)
         self._period = -1
         self._watches: dict[str, _Watch] = {}
         self._unsaved: dict[Model, _Watch] = {}
@@ -89,7 +91,13 @@ class Monitor:
             if model.version == self._catalog.versions[model.name].current.version:
                 self._metrics.read(model, histogram - watch.counted)
             watch.counted = histogram
-            self._save(_key(model), watch.tally)
+            self._save(_key(model), watch)
+        served = {_key(model) for versions in self._catalog.versions.values() for model in versions.models()}
+        if retired := self._watches.keys() - served:
+            for key in retired:
+                del self._watches[key]
+            # Once this call has ended, since it may be the last to hold those versions.
+            asyncio.get_running_loop().call_soon(in_background, give_back)
 
     def close(self) -> None:
         self.flush()
@@ -127,12 +135,12 @@ class Monitor:
         for watch in self._unsaved.values():
             watch.fold()
 
-    def _save(self, key: str, tally: Tally) -> None:
-        draft = self._folder / f"draft.{self._period}.{self._worker}"
+    def _save(self, key: str, watch: _Watch) -> None:
+        draft = self._folder / f"draft.{self._period}.{watch.mark}"
         try:
             with draft.open("wb") as file:
-                tally.save(file)
-            draft.replace(draft.with_name(f"{key}.{self._period}.{self._worker}"))
+                watch.tally.save(file)
+            draft.replace(draft.with_name(f"{key}.{self._period}.{watch.mark}"))
             self._failing = False
         except OSError as error:
             if not self._failing:

@@ -42,6 +42,9 @@ class Versions:
             return self._pin(self.current)
         return self._pin(self._pinned[version][0]) if version in self._pinned else None
 
+    def models(self) -> list[Model]:
+        return [self.current, *(model for model, _ in self._pinned.values())]
+
     async def open(self, version: str) -> Model:
         """Any version that the store keeps, even one newer than this worker's. Callers who ask at once share it."""
         if not is_version(version):

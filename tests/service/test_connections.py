@@ -192,7 +192,7 @@ def test_sigterm_fails_readiness_then_finishes_what_was_accepted(serving, eventu
 
 def test_a_killed_worker_is_replaced_and_its_counts_stay(serving, eventually, total, tmp_path, logged):
     def workers():
-        return {int(path.suffix[1:]) for path in tmp_path.glob("*/holds/*/*")}
+        return {int(path.suffix[1:]) for path in tmp_path.glob("*/holds/*/*.*")}
 
     def ask(_=None):
         return httpx.get(f"{client.base_url}/v1/neighbors?word=king", trust_env=False, verify=False).status_code
