@@ -148,6 +148,8 @@ def test_credentials_are_sent_but_never_shown(web, make_model, cli, tmp_path):
     assert cli("import", url, "-o", tmp_path / "copy").status == 0
     assert "s3cret" not in cli("info", tmp_path / "copy", "--json").out + cli("info", url, "--json").out
 
+    web.failure = 503
+    nearword.load(url).store.release(version)  # its cached copy outlasts an outage
     for web.failure, reason in [(403, "access is denied"), (503, "failing or overloaded")]:
         web.asked.clear()
         with pytest.raises(StoreUnavailableError, match=reason) as caught:
