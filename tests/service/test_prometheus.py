@@ -36,7 +36,7 @@ def prometheus(port, folder):
     (folder / "config.yaml").write_text(yaml.safe_dump({"scrape_configs": [job]}))
     with socket.create_server(("127.0.0.1", 0)) as free:
         address = f"127.0.0.1:{free.getsockname()[1]}"
-    command = ["prometheus", "--config.file=config.yaml", f"--web.listen-address={address}"]
+    command = ["prometheus", "--config.file=config.yaml", "--storage.tsdb.path=data", f"--web.listen-address={address}"]
     with subprocess.Popen(command, cwd=folder) as process, httpx.Client(trust_env=False) as client:
 
         def query(expression):
