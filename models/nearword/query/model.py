@@ -159,9 +159,10 @@ class Model:
         """`texts` by their cosine with `query`, less those without a vector. `options` are those of `RankOptions`."""
         checked = RankOptions.of(options)
         vectors = self.document_vectors([query, *_listed(texts)], method=checked.method, lookup=checked.lookup)
-        if not vectors.found[0]:
+        found = vectors.found
+        if not found[0]:
             raise EmptyQueryError("The model has a vector for none of the query's words.", param="query")
-        rows = np.flatnonzero(vectors.found[1:])
+        rows = np.flatnonzero(found[1:])
         best, scores = top(rows, clipped(np.vecdot(vectors.array[1:][rows], vectors.array[0])), checked.k or len(rows))
         return Ranks(map(Rank, best.tolist(), scores.tolist()), vectors.method, vectors.reading)
 
@@ -238,9 +239,7 @@ class Model:
         return [self._resolver.with_direction(found, param) for found in self._resolver.resolve_all(words, lookup)]
 
     def _word_search(self, options: SearchOptions) -> WordSearch:
-        return WordSearch(
-            self.artifact, self._resolver, options, self._filter(options.where) if options.where else None
-        )
+        return WordSearch(self.artifact, self._resolver, options, self._filter(options.where))
 
     def _vector_query(self, vector: ArrayLike | None) -> Query:
         values = np.asarray(vector, np.float64)

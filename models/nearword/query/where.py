@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache, partial
-from math import isfinite
 from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
@@ -98,4 +97,4 @@ def _number(value: object) -> float | None:
         with suppress(orjson.JSONDecodeError):
             value = orjson.loads(value)
     number = indexed(value)
-    return number if isinstance(number, float) and isfinite(number) else None
+    return number if isinstance(number, float) else None

@@ -8,7 +8,7 @@ from pydantic import ConfigDict, Field
 from nearword.query.options import Words
 from nearword.query.results import DocumentVectors, Encoding, Json, encode
 from nearword_service.faults import HttpError
-from nearword_service.routes.vectors import MANY_NUMBERS
+from nearword_service.routes.vectors import slow_to_embed
 from nearword_service.routing import Call, ModelRequest, in_pieces, route
 
 _TokenIds = Annotated[list[int], Field(fail_fast=True)]
@@ -36,7 +36,7 @@ async def embeddings(call: Call, request: EmbeddingsRequest) -> Json:
         message = f"{call.model.name} gives {call.model.dim} dimensions and no other number. Leave out `dimensions`."
         raise HttpError(400, "unsupported_dimensions", message, param="dimensions")
     call.limits.batch(texts, "input")
-    long = len(texts) * call.model.dim > MANY_NUMBERS or call.model.artifact.doc2vec is not None
+    long = slow_to_embed(call, len(texts))
     result = await call.work(lambda: call.model.document_vectors(cast(list[str], texts)), long=long)
     call.count(result.reading)
     data = await call.work(lambda: in_pieces(_entries(result, request.encoding_format or "float")), long=long)

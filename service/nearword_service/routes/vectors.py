@@ -7,7 +7,7 @@ from nearword.query.results import Encoding, Json
 from nearword_service.routing import Call, ModelRequest, in_pieces, route
 
 #: Writing more numbers than this takes about a millisecond.
-MANY_NUMBERS = 30_000
+_MANY_NUMBERS = 30_000
 
 
 class EncodedRequest(ModelRequest):
@@ -24,13 +24,17 @@ class VectorsRequest(EncodedRequest, LookupOptions):
 async def vectors(call: Call, request: VectorsRequest) -> Json:
     """The vector of each word, and how it was found. An unknown word has `null`."""
     call.limits.words(request.words, "words")
-    long = len(request.words) * call.model.dim > MANY_NUMBERS
+    long = len(request.words) * call.model.dim > _MANY_NUMBERS
     result = await call.work(
         lambda: call.model.vectors(request.words, unit=request.unit, explain=request.explain, lookup=request.lookup),
         long=long,
     )
     call.count(result.inputs)
     return {"vectors": await call.work(lambda: in_pieces(result.entries(request.encoding_format)), long=long)}
+
+
+def slow_to_embed(call: Call, texts: int) -> bool:
+    return texts * call.model.dim > _MANY_NUMBERS or call.model.artifact.doc2vec is not None
 
 
 class DocumentsRequest(EncodedRequest, DocumentOptions):
@@ -42,7 +46,7 @@ async def document_vectors(call: Call, request: DocumentsRequest) -> Json:
     """A vector for each text. One without a usable token has `null`."""
     call.limits.batch(request.texts, "texts")
     options = {name: getattr(request, name) for name in DocumentOptions.model_fields}
-    long = len(request.texts) * call.model.dim > MANY_NUMBERS or call.model.artifact.doc2vec is not None
+    long = slow_to_embed(call, len(request.texts))
     result = await call.work(lambda: call.model.document_vectors(request.texts, **options), long=long)
     call.count(result.reading)
     documents = await call.work(lambda: in_pieces(result.entries(request.encoding_format)), long=long)
