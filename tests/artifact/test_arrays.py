@@ -21,7 +21,7 @@ def test_a_vocabulary_is_a_list_and_its_index(keys, other):
 def test_every_finite_float16_widens_as_numpy_has_it():
     values = np.arange(2**16, dtype=np.uint16).view(np.float16)
     values = values[np.isfinite(values)][:, None]
-    vectors = Vectors(Part({"values": values, "inverse_norms": None, "blank": None}))
+    vectors = Vectors(Part({"values": values, "inverse_norms": np.ones(len(values), np.float32), "blank": None}))
     np.testing.assert_array_equal(vectors.stored(slice(None)), values.astype(np.float32))
 
 

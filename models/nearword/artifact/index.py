@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from nearword.arrays import Floats
 from nearword.artifact.quantizer import Quantizer
 from nearword.artifact.vectors import Vectors
+from nearword.kernels.probing import Projection, choose_lists, count_lists, measure_gaps, project
 from nearword.progress import log
 from nearword.store.part import Part
 from nearword.store.user_cache import cache_folder
@@ -45,9 +46,8 @@ class Index:
     def __init__(self, part: Part, vectors: Vectors) -> None:
         quantizer = Quantizer(part.arrays)
         self._radii: Floats = part.arrays["radii"]
-        # One product gives a query's mean score in each list, and then its coordinates for the codes.
-        self._matrix = np.ascontiguousarray(np.hstack([quantizer.means.T, quantizer.projection]))
-        self._means, self._coordinates = slice(len(self._radii)), slice(len(self._radii), None)
+        # One product gives a query's mean score in each list, and another its coordinates for the codes.
+        self._means, self._coordinates = _in_bytes(quantizer.means.T), _in_bytes(quantizer.projection)
         # The share of a shortfall to give back is about the score of a query's last answer.
         self._correction: Floats = 1.2 * part.settings["reach"] * quantizer.correction
         # The best rows of a loose list lie further above its mean than those of a tight one.
@@ -60,50 +60,63 @@ class Index:
 
     def surrounds(self, query: Floats) -> bool:
         """Whether a unit query is about as near to some centroid as that list's rows are."""
-        return bool((query @ self._matrix[:, self._means] >= self._usual_means).any())
+        return bool((_products(query[None], self._means) >= self._usual_means).any())
 
     def gaps(self, queries: Floats) -> Floats:
         """Per unit query and list: how far the list's bound, the best score likely in it, is below the tenth best."""
-        return self._gaps(queries @ self._matrix[:, self._means])
+        return self._gaps(_products(queries, self._means))
 
     def candidates(
         self, queries: Floats, parameters: SearchParameters, allowed: NDArray[np.uint8] | None = None
     ) -> NDArray[np.int64]:
         """Rows per unit query, roughly best first, padded with -1. A row may come twice. `allowed` is a bitmap."""
         count = len(queries)
-        # numpy's BLAS is several times as fast as the one that FAISS ships.
-        products = queries.dot(self._matrix)
-        means, coordinates = products[:, self._means], products[:, self._coordinates] + self._correction
+        means, coordinates = _products(queries, self._means), _products(queries, self._coordinates)
+        coordinates += self._correction
         gaps = self._gaps(means)
-        places = (gaps.ravel() <= parameters.margin).nonzero()[0]
-        if count == 1:
-            # The best lists go first, so that later ones rarely pass the running threshold.
-            lists = places.take(gaps.take(places).argsort())
-            biases = means.take(lists)
-        else:
-            owners, numbers = np.divmod(places, len(self._radii))
-            sizes = np.bincount(owners)
-            filled = np.arange(sizes.max()) < sizes[:, None]
-            lists, biases = np.full(filled.shape, -1), np.zeros(filled.shape, np.float32)
-            lists[filled], biases[filled] = numbers, means[owners, numbers]
+        width = count_lists(gaps, parameters.margin)
+        lists, biases = np.empty((count, width), np.int64), np.empty((count, width), np.float32)
+        choose_lists(means, gaps, parameters.margin, lists, biases)
 
         if allowed is None:
-            probing = _probing(lists.shape[-1])
+            probing = _probing(width)
         else:
-            probing = faiss.SearchParametersIVF(nprobe=lists.shape[-1], sel=faiss.IDSelectorBitmap(allowed))
-        # Another thread may change this back: both loops are right for any batch.
-        self._faiss.implem = _BY_QUERY if count < 4 else _BY_LIST
+            probing = faiss.SearchParametersIVF(nprobe=width, sel=faiss.IDSelectorBitmap(allowed))
         rows = np.empty((count, parameters.candidates), np.int64)
         estimates = np.empty(rows.shape, np.float32)
         first, *rest = map(faiss.swig_ptr, (coordinates, lists, biases, estimates, rows))
-        self._faiss.search_preassigned_c(count, first, parameters.candidates, *rest, False, probing)
+        # Another thread may change this back: both loops are right for any batch.
+        self._faiss.implem = _BY_QUERY if count < 4 else _BY_LIST
+        with one_thread():
+            self._faiss.search_preassigned_c(count, first, parameters.candidates, *rest, False, probing)
         return rows
 
     def _gaps(self, means: Floats) -> Floats:
-        bounds = means + self._allowances
-        ordered = bounds.copy()
-        ordered.partition(-10)
-        return ordered[:, -10, None] - bounds
+        gaps = np.empty(means.shape, np.float32)
+        measure_gaps(means, self._allowances, gaps)
+        return gaps
+
+
+class one_thread:  # noqa: N801 - used like a function, but a generator would cost each search microseconds
+    """OpenMP counts the host's cores, spins after each call and hangs a later fork. The setting is per thread."""
+
+    def __enter__(self) -> None:
+        self._threads = faiss.omp_get_max_threads()
+        faiss.omp_set_num_threads(1)
+
+    def __exit__(self, *_: object) -> None:
+        faiss.omp_set_num_threads(self._threads)
+
+
+def _in_bytes(matrix: Floats) -> Projection:
+    scales = np.maximum(np.abs(matrix).max(axis=0), 1e-30) / 127
+    return Projection(np.rint(matrix / scales).astype(np.int8, order="C"), scales)
+
+
+def _products(queries: Floats, projection: Projection) -> Floats:
+    products = np.empty((len(queries), len(projection.scales)), np.float32)
+    project(projection, queries, products)
+    return products
 
 
 @cache

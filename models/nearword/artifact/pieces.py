@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from nearword.arrays import Floats, Integers
 from nearword.artifact.text.tokenizer import LONGEST_TOKEN
-from nearword.artifact.vectors import DType, Vectors
+from nearword.artifact.vectors import DType, Vectors, means
 from nearword.store.part import Part
 
 #: How SentencePiece and byte-level tokenizers write the space before a word.
@@ -73,25 +73,20 @@ class Pieces:
 
     def vectors(self, words: Sequence[str]) -> list[Floats | None]:
         spelled = [rows if max(rows, default=0) < self.count else [] for rows in map(self.splitter.rows, words)]
-        sums = self.sums(np.fromiter(chain.from_iterable(spelled), np.int64), [0, *accumulate(map(len, spelled))])
-        each = zip(sums, np.asarray(sums.any(axis=1)).tolist(), spelled, strict=True)
-        return [total / np.float32(len(rows)) if found else None for total, found, rows in each]
+        rows = np.fromiter(chain.from_iterable(spelled), np.int64)
+        return means(*self.sums(rows, [0, *accumulate(map(len, spelled))]))
 
     def by_piece(self) -> Floats:
         """The table with a row for every piece."""
-        return self.sums(np.arange(self.count), range(self.count + 1))
+        return self.sums(np.arange(self.count), range(self.count + 1))[0]
 
-    def sums(self, rows: Integers, bounds: Sequence[int]) -> Floats:
-        """One sum per span of the pieces `rows` between `bounds`."""
+    def sums(self, rows: Integers, bounds: Sequence[int]) -> tuple[Floats, Floats]:
+        """Per span of the pieces `rows` between `bounds`, their sum and their number."""
         if self._places is None or self._words is None:
             return self._table.sums(rows, bounds)
         places = self._places.take(rows)
-        shared, own = (places < 0).nonzero()[0], (places >= 0).nonzero()[0]
-        cuts = own.searchsorted(bounds)
-        sums = self._words.sums(~places[shared], (bounds - cuts).tolist())
-        if len(own):
-            sums += self._table.sums(places[own], cuts.tolist())
-        return sums
+        (shared, count), (own, more) = self._words.sums(~places, bounds), self._table.sums(places, bounds)
+        return shared + own, count + more
 
 
 class Splitter:

@@ -1,17 +1,15 @@
 """Vectors for unseen words, from character n-grams as fastText makes them."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 
 import numpy as np
 
 from nearword.arrays import Floats, Integers
 from nearword.artifact.text.strings import encode
-from nearword.artifact.vectors import DType, Vectors, blocks
+from nearword.artifact.vectors import DType, Vectors, blocks, means
+from nearword.kernels.characters import hash_words
 from nearword.store.part import Part
-
-# fastText hashes `int8_t`, so a byte above 127 is sign-extended. Models depend on that.
-_SIGNED = [byte if byte < 128 else byte | 0xFFFFFF00 for byte in range(256)]
-_FEWEST_TOGETHER = 16
 
 
 class Ngrams:
@@ -53,35 +51,18 @@ class Ngrams:
         ]
 
     def rows(self, word: str) -> list[int]:
-        """The bucket of each n-gram: FNV-1a over its UTF-8 bytes, where n counts characters."""
-        marked = f"<{word}>"
-        characters = [[_SIGNED[byte] for byte in encode(character)] for character in marked]
-        buckets, rows = self.buckets, []
-        for start in range(len(marked)):
-            digest, shortest = 2166136261, self._shortest(start, len(marked))
-            for n, character in enumerate(characters[start : start + self.max_n], 1):
-                for byte in character:
-                    digest = (digest ^ byte) * 16777619 & 0xFFFFFFFF
-                if n >= shortest:
-                    rows.append(digest % buckets)
+        """The bucket of each n-gram."""
+        rows: list[int] = _buckets([encode(word)], self.min_n, self.max_n, self.buckets)[0].tolist()
         return rows
 
     def vector(self, word: str) -> Floats | None:
         """None for a word too short for any n-gram, or whose buckets hold only zeros."""
-        rows = sorted(self.rows(word)) if word else []
-        return self._means(np.array(rows, np.int64), [0, len(rows)])[0]
+        return self.vectors([word])[0]
 
     def vectors(self, words: Sequence[str]) -> list[Floats | None]:
-        """`vector` of each word, to the last bit: both sum a word's rows in ascending order."""
-        if len(words) < _FEWEST_TOGETHER or not all(words):
-            return list(map(self.vector, words))
-        buckets = self.buckets
-        owners, rows = hash_ngrams(list(map(encode, words)), min_n=self.min_n, max_n=self.max_n, buckets=buckets)
-        bounds = [0, *np.cumsum(np.bincount(owners, minlength=len(words))).tolist()]
-        return self._means(np.sort(owners * buckets + rows) % buckets, bounds)
-
-    def _means(self, buckets: Integers, bounds: Sequence[int]) -> list[Floats | None]:
-        return self.table.means(buckets if self._slots is None else self._slots.take(buckets), bounds)
+        buckets, bounds = _buckets(list(map(encode, words)), self.min_n, self.max_n, self.buckets)
+        found = means(*self.table.sums(buckets if self._slots is None else self._slots.take(buckets), bounds))
+        return found if all(words) else [vector if word else None for word, vector in zip(words, found, strict=True)]
 
     def _shortest(self, start: int, length: int) -> int:
         # The boundary marks are not n-grams on their own.
@@ -89,29 +70,15 @@ class Ngrams:
 
 
 def hash_ngrams(words: Sequence[bytes], *, min_n: int, max_n: int, buckets: int) -> tuple[Integers, Integers]:
-    """`Ngrams.rows` for many words at once: the index of each n-gram's word, and its bucket, in no set order."""
-    data = np.frombuffer(b"<" + b"><".join(words) + b">", np.int8)
-    signed = data.astype(np.uint32)
-    begins_character = np.append(data.view(np.uint8) & 0xC0 != 0x80, True)
-    lengths = np.fromiter(map(len, words), np.intp, len(words)) + 2
-    ends = np.cumsum(lengths)
+    """`Ngrams.rows` for many words at once: the index of each n-gram's word, and its bucket."""
+    rows, bounds = _buckets(words, min_n, max_n, buckets)
+    return np.arange(len(words)).repeat(np.diff(bounds)), rows
 
-    # One hash starts at every character, and they all take a byte a turn until they are `max_n` long.
-    owner = np.repeat(np.arange(len(words)), lengths)
-    position = np.flatnonzero(begins_character[: len(owner)])
-    owner = owner[position]
-    at_mark = (position == (ends - lengths)[owner]) | (position == ends[owner] - 1)
-    shortest = np.maximum(min_n, 1 + at_mark)
-    digest, n = np.full(len(owner), 2166136261, np.uint32), np.zeros_like(owner)
-    owners, digests = [owner[:0]], [digest[:0]]
-    while len(owner):
-        digest = (digest ^ signed[position]) * np.uint32(16777619)
-        position += 1
-        whole = begins_character[position]
-        n += whole
-        done = whole & (n >= shortest) & (n <= max_n)
-        owners.append(owner[done])
-        digests.append(digest[done])
-        going = np.flatnonzero((n < max_n) & (position < ends[owner]))
-        owner, position, shortest, digest, n = owner[going], position[going], shortest[going], digest[going], n[going]
-    return np.concatenate(owners), np.concatenate(digests) % np.uint32(buckets)
+
+def _buckets(words: Sequence[bytes], min_n: int, max_n: int, buckets: int) -> tuple[Integers, Integers]:
+    """Those of all the words end to end, and the bounds of each word's."""
+    marked, lengths = b"<" + b"><".join(words) + b">", [len(word) + 2 for word in words]
+    sizes = max(min(max_n, max(lengths, default=0)) - min_n + 1, 0)
+    rows, bounds = np.empty(len(marked) * sizes, np.int64), np.empty(len(words) + 1, np.int64)
+    count = hash_words(marked, np.fromiter(accumulate(lengths), np.int64), min_n, max_n, buckets, rows, bounds)
+    return rows[:count], bounds

@@ -28,7 +28,7 @@ class TermDictionary:
     def pack(terms: Mapping[str, int], written: Mapping[str, str]) -> dict[str, NDArray[Any]]:
         """`written` has the words that documents spell otherwise, as with accents."""
         words = sorted(terms)
-        letters, lengths = sketches(words) if words else (np.empty(0, np.uint32), np.empty(0, np.uint8))
+        letters, lengths = sketches(words)
         by_length = np.argsort(lengths, kind="stable").astype(np.int32)
         return {
             **Strings.pack(words, "words"),

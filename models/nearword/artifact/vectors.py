@@ -1,21 +1,19 @@
 """A table of vectors, stored as given or narrowed, with their norms beside them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
-from typing import Any, Literal, TypeAlias, cast
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, TypeAlias, cast, get_args
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
 from nearword.arrays import Floats, Integers
+from nearword.kernels.rows import SMALLEST_NORM, Table, copy_rows, finish_means, normalize, score_rows, sum_rows
 from nearword.store.part import Part
 
 DType: TypeAlias = Literal["float32", "float16", "int8"]
 
-_SMALLEST_NORM = 1e-30  # below this, a reciprocal overflows float32
-_PIECE, _LONGEST_TOGETHER = 1024, 100
-_ONES = np.ones((1, _PIECE), np.float32)
+#: In place of a number for each row or dimension.
+NONE = np.empty(0, np.float32)
 
 
 def blocks(count: int, size: int) -> Iterator[slice]:
@@ -25,8 +23,9 @@ def blocks(count: int, size: int) -> Iterator[slice]:
 
 def unit(vectors: Floats) -> Floats:
     """Each vector at length one. Zeros stay zeros."""
-    norms = np.sqrt(np.einsum("...d,...d->...", vectors, vectors, dtype=np.float64))[..., None]
-    return np.asarray(vectors / np.maximum(norms, _SMALLEST_NORM), np.float32)
+    units = np.array(vectors, np.float32, order="C")
+    normalize(units if units.ndim == 2 else units.reshape(-1, units.shape[-1]))
+    return units
 
 
 def clipped(cosines: Floats) -> Floats:
@@ -39,13 +38,18 @@ class Vectors:
 
     def __init__(self, part: Part) -> None:
         self._values = part.arrays["values"]
-        self._scales: Floats | None = part.arrays.get("scales")
+        self._scales: Floats = part.arrays.get("scales", NONE)
         #: What brings a row of `values` to length one; 0 for a row of zeros.
         self.inverse_norms: Floats = part.arrays["inverse_norms"]
         #: The rows of zeros. They have no direction, so they are never neighbours.
         self.blank: Integers = part.arrays["blank"]
         self.dim: int = self._values.shape[1]
         self.dtype = cast(DType, self._values.dtype.name)
+        float32, float16, int8 = (
+            self._values if self.dtype == dtype else np.empty((0, 0), dtype) for dtype in get_args(DType)
+        )
+        #: What kernels read.
+        self.table = Table(float32, float16.view(np.int16), int8, self.inverse_norms)
 
     @staticmethod
     def build(table: Floats, dtype: DType = "float32") -> Part:
@@ -55,9 +59,9 @@ class Vectors:
             arrays = _narrow(table, dtype)
         norms = np.empty(len(table))
         for block in blocks(len(table), 8192):
-            values = _widen(arrays["values"][block])
+            values = arrays["values"][block].astype(np.float32, copy=False)
             norms[block] = np.sqrt(np.einsum("nd,nd->n", values, values, dtype=np.float64))
-        blank = norms < _SMALLEST_NORM
+        blank = norms < SMALLEST_NORM
         norms[blank] = np.inf
         return Part(arrays | {"inverse_norms": (1 / norms).astype(np.float32), "blank": np.flatnonzero(blank)})
 
@@ -65,77 +69,54 @@ class Vectors:
         return len(self._values)
 
     def stored(self, rows: Integers | slice) -> Floats:
-        """The vectors as they were given. The result may be a read-only view."""
-        values = self._unscaled(rows)
-        return values if self._scales is None else values * self._scales[rows][..., None]
+        """The vectors as they were given, and zeros for a negative row. The result may be a read-only view."""
+        return self._times(rows, self._scales)
 
     def units(self, rows: Integers | slice) -> Floats:
-        return self._unscaled(rows) * self.inverse_norms[rows][..., None]
+        return self._times(rows, self.inverse_norms)
 
     def cosines(self, queries: Floats, rows: Integers | slice) -> Floats:
         """Every unit query against every one of `rows`: shape (queries, rows)."""
-        scores = queries @ self._unscaled(rows).T
+        scores = queries @ self._times(rows, NONE).T
         scores *= self.inverse_norms[rows]
         return scores
 
-    def cosines_by_query(self, queries: Floats, rows: NDArray[np.int64]) -> Floats:
-        """Unit query `i` against `rows[i]`: the shape of `rows`. Row -1 gets a meaningless score.
+    def cosines_by_query(self, queries: Floats, rows: Integers) -> Floats:
+        """Unit query `i` against `rows[i]`: the shape of `rows`, with 0 for a negative row.
 
         Each score is summed on its own, so it does not depend on what else is in the batch.
         """
         scores = np.empty(rows.shape, np.float32)
-        if self.dtype == "float32":
-            pointers = map(faiss.swig_ptr, (scores, queries, self._values, rows))
-            faiss.fvec_inner_products_by_idx(*pointers, self.dim, *rows.shape)
-            scores[rows < 0] = 0
-        else:
-            for query, own, out in zip(queries, rows, scores, strict=True):
-                np.vecdot(self._unscaled(own), query, out=out)
-        scores *= self.inverse_norms.take(rows)
+        score_rows(self.table, np.ascontiguousarray(queries), np.ascontiguousarray(rows, np.int64), scores)
         return scores
 
-    def weighted_sums(self, rows: Integers, weights: Floats, bounds: Sequence[int], *, normalize: bool) -> Floats:
-        """One sum per span of `rows` between `bounds`, of the stored vectors or of their unit vectors."""
-        factors = self.inverse_norms if normalize else self._scales
-        if factors is not None:
-            weights = weights * factors.take(rows)
-        sums = np.zeros((len(bounds) - 1, self.dim), np.float32)
-        for spans, places in _pieces(bounds):
-            sums[spans] += (weights[places][..., None, :] @ self._unscaled(rows[places]))[..., 0, :]
-        return sums
+    def sums(
+        self, rows: Integers, bounds: Integers | Sequence[int], weights: Floats = NONE, *, of_units: bool = False
+    ) -> tuple[Floats, Floats]:
+        """Per span of `rows` between `bounds`, the sum of its vectors and that of their weights.
 
-    def sums(self, rows: Integers, bounds: Sequence[int]) -> Floats:
-        """`weighted_sums` of the stored vectors, with every weight one."""
-        if len(bounds) == 2 and self._scales is None and len(rows) <= _PIECE:
-            return _ONES[:, : len(rows)] @ self._unscaled(rows)
-        return self.weighted_sums(rows, np.ones(len(rows), np.float32), bounds, normalize=False)
+        `weights` has one for each row of the table. Negative rows are passed over.
+        """
+        count, factors = len(bounds) - 1, self.inverse_norms if of_units else self._scales
+        sums, totals = np.empty((count, self.dim), np.float32), np.empty(count, np.float32)
+        rows, ends = np.ascontiguousarray(rows, np.int64), np.asarray(bounds, np.int64)
+        sum_rows(self.table, rows, ends, weights, factors, np.empty(self.dim), sums, totals)
+        return sums, totals
 
-    def means(self, rows: Integers, bounds: Sequence[int]) -> list[Floats | None]:
-        """The mean of each span of `rows` between `bounds`. None for a span that is empty or sums to zeros."""
-        sums = self.sums(rows, bounds)
-        spans = zip(sums, np.asarray(sums.any(axis=1)).tolist(), pairwise(bounds), strict=True)
-        return [total / np.float32(stop - start) if found else None for total, found, (start, stop) in spans]
-
-    def _unscaled(self, rows: Integers | slice) -> Floats:
-        return _widen(self._values[rows] if isinstance(rows, slice) else self._values.take(rows, axis=0))
+    def _times(self, rows: Integers | slice, factors: Floats) -> Floats:
+        if isinstance(rows, slice):
+            if self.dtype == "float32" and not len(factors):
+                return self._values[rows]
+            rows = np.arange(*rows.indices(len(self)))
+        copies = np.empty((rows.size, self.dim), np.float32)
+        copy_rows(self.table, np.asarray(rows, np.int64).ravel(), factors, copies)
+        return copies if rows.ndim == 1 else copies.reshape(*rows.shape, self.dim)
 
 
-def _pieces(bounds: Sequence[int]) -> Iterator[tuple[int | Integers, slice | Integers]]:
-    """Spans with the places of their rows, never so many that the rows would leave the processor's cache.
-
-    Short spans of one length go together. Each is still its own product, so a sum never depends on its batch.
-    """
-    alone: Iterable[int] = range(len(bounds) - 1)
-    if len(bounds) > 64:
-        starts, lengths = np.array(bounds), np.diff(bounds)
-        alone = np.flatnonzero(lengths > _LONGEST_TOGETHER).tolist()
-        for length in np.unique(lengths[(lengths > 0) & (lengths <= _LONGEST_TOGETHER)]).tolist():
-            spans = np.flatnonzero(lengths == length)
-            for block in blocks(len(spans), _PIECE // length):
-                yield spans[block], starts[spans[block], None] + np.arange(length)
-    for span in alone:
-        for start in range(bounds[span], bounds[span + 1], _PIECE):
-            yield span, slice(start, min(start + _PIECE, bounds[span + 1]))
+def means(sums: Floats, totals: Floats) -> list[Floats | None]:
+    """None where a sum is zeros."""
+    finish_means(sums, totals, NONE)
+    return [mean if found else None for mean, found in zip(sums, np.asarray(sums.any(axis=1)).tolist(), strict=True)]
 
 
 def _narrow(table: Floats, dtype: DType) -> dict[str, NDArray[Any]]:
@@ -143,7 +124,7 @@ def _narrow(table: Floats, dtype: DType) -> dict[str, NDArray[Any]]:
     for block in blocks(len(table), 8192):
         peaks = np.abs(table[block]).max(axis=1)
         if dtype == "int8":
-            scales[block] = np.maximum(peaks / 127, _SMALLEST_NORM)
+            scales[block] = np.maximum(peaks / 127, SMALLEST_NORM)
             values[block] = np.rint(table[block] / scales[block, None])
         else:
             # Only a row outside float16's comfortable range is scaled, by a power of two, which loses nothing.
@@ -151,16 +132,3 @@ def _narrow(table: Floats, dtype: DType) -> dict[str, NDArray[Any]]:
             scales[block] = np.where(extreme, np.ldexp(0.5, np.frexp(peaks)[1]), 1)
             values[block] = table[block] / scales[block, None]
     return {"values": values} if (scales == 1).all() else {"values": values, "scales": scales}
-
-
-def _widen(values: NDArray[Any]) -> Floats:
-    if values.dtype != np.float16:
-        return values.astype(np.float32, copy=False)
-    # numpy converts float16 one value at a time. Moving the bits and mending the exponent's bias
-    # is exact for finite values, and seven times as fast.
-    bits = values.view(np.int16).astype(np.int32)
-    bits <<= 13
-    bits &= ~0x70000000
-    floats = bits.view(np.float32)
-    floats *= np.float32(2.0**112)
-    return floats

@@ -56,6 +56,11 @@ def _composed(word: str, vector: Floats | None) -> Resolution:
     return _made((word, None, "unknown" if vector is None else "subword", None, vector))
 
 
+def unknown_words(words: Sequence[str]) -> list[Resolution]:
+    nothing = repeat(None)
+    return list(map(_made, zip(words, nothing, repeat("unknown"), nothing, nothing)))
+
+
 def keys_only(lookup: Lookup) -> Lookup:
     """`lookup`, but stopping short of corrections and subwords."""
     return "exact" if lookup == "exact" else "normalized"

@@ -1,11 +1,10 @@
-"""From documents to rows, fast: each distinct run of text is split and resolved once."""
+"""From documents to rows. Each distinct run of text that needs the tokenizer is split and resolved once."""
 
 import re
 import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, count
-from typing import TypeAlias
+from itertools import count
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,13 +13,11 @@ from nearword.arrays import Floats, Integers
 from nearword.artifact.artifact import Artifact
 from nearword.artifact.text.phrases import Phrases, fingerprint, joinable
 from nearword.artifact.text.spellings import JOINER
-from nearword.artifact.text.tokenizer import PLAIN
 from nearword.artifact.vectors import blocks
-from nearword.query.arguments import as_key
-from nearword.query.resolver import COMPOSED_TOGETHER, SOURCES, Lookup, Resolution, Resolver, keys_only
-
-#: Text for the model's tokenizer, or tokens that are neither split nor merged.
-Text: TypeAlias = str | Sequence[str]
+from nearword.kernels.plain_words import UNKNOWN, UNSETTLED
+from nearword.query.plain_reader import PlainReader, decoded
+from nearword.query.plain_reader import Text as Text
+from nearword.query.resolver import COMPOSED_TOGETHER, SOURCES, Lookup, Resolution, Resolver, keys_only, unknown_words
 
 # A token is four int32s. The first is its row or, if it has none, a negative key into the memo's `oov_by_key`.
 # The last two are its fingerprint where a phrase may run into it and on from it, and 0 beside punctuation.
@@ -29,9 +26,7 @@ _ROW, _SOURCE, _JOINS_LEFT, _JOINS_RIGHT = range(4)
 _SOURCE_CODES = {source: code for code, source in enumerate(SOURCES)}
 _NEGATED = re.compile(r"(?i)\b([a-z]{1,7}n)['’]t\b")
 _MEMO_BYTES = 24 * 2**20
-
-#: A rarer key seldom comes twice, and would push the common ones out of the processor's cache.
-_MOST_REMEMBERED_ROWS = 100_000
+_NOWHERE = np.empty(0, np.int64)
 
 
 @dataclass(slots=True)
@@ -59,59 +54,36 @@ class Tokens:
         return self.oov_positions[self.sources[self.oov_positions] == _SOURCE_CODES["subword"]], vectors
 
 
-class _Memo(dict[str, bytes]):
-    """Packed tokens by run of text. Joining bytes is the one step per token, and it runs in C."""
+class _Memo(dict[bytes, bytes]):
+    """Packed tokens by unsettled run of text."""
 
-    def __init__(self, artifact: Artifact, lookup: Lookup, *, split: bool, keys: "count[int]") -> None:
+    def __init__(self, artifact: Artifact, lookup: Lookup) -> None:
         self.oov_by_key: dict[int, Resolution] = {}
         # A Chinese clause seldom comes twice, but its words do.
         self._by_token: dict[tuple[str, bool, bool], bytes] = {}
         self.size = 0
         self.lookup: Lookup = lookup
-        self._split, self._keys = split, keys
+        self.plain = PlainReader(artifact, lookup)
+        self._keys = count(UNSETTLED - 1, -1)
         self._resolver, self._tokenizer = Resolver(artifact), artifact.tokenizer
         self._row = artifact.vocabulary.row
         self._has_phrases = artifact.phrases is not None
-        self._plain = None if self._has_phrases else PLAIN.fullmatch if split else bool
-        #: Keys whose words have yet to be composed from subwords, which is several times as fast in a batch.
-        self.uncomposed: set[int] = set()
-        self._defers = lookup == "subword" and artifact.subwords is not None
 
-    def __missing__(self, chunk: str) -> bytes:
-        if not isinstance(chunk, str):
-            return self[as_key(chunk, "texts")]
-        plain = self._plain is not None and ((chunk.isalpha() and chunk.islower()) or self._plain(chunk))
-        if plain and (row := self._row(chunk)) is not None:
-            packed = _RECORD.pack(row, 0, 0, 0)
-            if row >= _MOST_REMEMBERED_ROWS:
-                return packed
-        elif plain and chunk.isalnum() and (chunk.isascii() or not (self._split and self._tokenizer.cuts(chunk))):
-            found = self._resolver.resolve_oov(chunk, "normalized" if self._defers else self.lookup)
-            packed = self._pack(found, left=False, right=False)
-            if self._defers and found.row is None:
-                self.uncomposed.add(_RECORD.unpack(packed)[_ROW])
-        elif self._split:
-            packed = self._pack_text(chunk)
-        else:
+    def __missing__(self, unsettled: bytes) -> bytes:
+        chunk, given = decoded(unsettled)
+        small_letters = not self._has_phrases and chunk.isalpha() and chunk.islower()
+        if given or (small_letters and self._row(chunk) is not None):
             packed = self._pack(self._resolver.resolve(chunk, self.lookup), left=False, right=False)
-        self[chunk] = packed
-        self.size += 150 + len(packed) + 2 * len(chunk)
+        else:
+            packed = self._pack_text(chunk)
+        self[unsettled] = packed
+        self.size += 150 + len(packed) + len(unsettled)
         return packed
-
-    def compose(self, keys: Iterable[int]) -> None:
-        waiting = list(self.uncomposed.intersection(keys))
-        for block in blocks(len(waiting), COMPOSED_TOGETHER):
-            found = self._resolver.compose_all([self.oov_by_key[key] for key in waiting[block]])
-            for key, each in zip(waiting[block], found, strict=True):
-                self._keep(key, each)
-        # Only now, since another thread may be reading the same words.
-        self.uncomposed.difference_update(waiting)
 
     def _keep(self, key: int, found: Resolution) -> None:
         if found.composed is not None:
             self.size += found.composed.nbytes + 120
             if self.size > _MEMO_BYTES:
-                # A vector for every made-up word of a long text would be hundreds of times the size of the text.
                 found = found._replace(composed=None)
         self.oov_by_key[key] = found
         self.size += 250 + 2 * len(found.word)
@@ -145,38 +117,36 @@ class TokenReader:
 
     def __init__(self, artifact: Artifact) -> None:
         self._artifact = artifact
-        self._memos: dict[Lookup, tuple[_Memo, _Memo]] = {}
+        self._resolver = Resolver(artifact)
+        self._memos: dict[Lookup, _Memo] = {}
 
     def read(self, texts: Sequence[Text], lookup: Lookup) -> Tokens:
-        chunks, tokens = self._memos.get(lookup) or self._new_memos(lookup)
-        packed = [
-            b"".join(map(chunks.__getitem__, text.split()) if isinstance(text, str) else map(tokens.__getitem__, text))
-            for text in texts
-        ]
-        bounds = [0, *accumulate(len(document) // _RECORD.size for document in packed)]
-        records = np.frombuffer(b"".join(packed), np.int32).reshape(-1, 4)
-        if self._artifact.phrases:
-            records, bounds = self._merge(self._artifact.phrases, records.copy(), bounds, chunks)
-        rows = records[:, _ROW].astype(np.int64)
+        memo = self._memos.get(lookup)
+        if memo is None:
+            memo = self._memos[lookup] = _Memo(self._artifact, lookup)
+        records, bounds, unknown, unsettled = memo.plain.read(texts)
+        if not (unknown or unsettled):
+            return Tokens(records[:, _ROW].astype(np.int64), records[:, _SOURCE], bounds, _NOWHERE, [], texts, lookup)
+        if unsettled:
+            records, bounds = _spliced(records, bounds, list(map(memo.__getitem__, unsettled)))
+            if self._artifact.phrases:
+                records, bounds = self._merge(self._artifact.phrases, records, bounds, memo)
+            if memo.size > _MEMO_BYTES:
+                self._memos.pop(lookup, None)
+        rows, sources = records[:, _ROW].astype(np.int64), records[:, _SOURCE]
         positions = (rows < 0).nonzero()[0]
-        oov, sources = [], records[:, _SOURCE]
-        if len(positions):
-            keys = rows[positions].tolist()
-            for memo in chunks, tokens:
-                if memo.uncomposed:
-                    memo.compose(keys)
-            oov = [chunks.oov_by_key.get(key) or tokens.oov_by_key[key] for key in keys]
+        composes = self._resolver.composes and lookup == "subword"
+        oov = self._composed(unknown) if composes else unknown_words(unknown)
+        if len(positions) > len(oov):
+            plain, by_key = iter(oov), memo.oov_by_key
+            oov = [next(plain) if key == UNKNOWN else by_key[key] for key in rows[positions].tolist()]
             rows[positions] = -1
-            if self._artifact.subwords:
-                sources = sources.copy()
-                sources[positions] = [_SOURCE_CODES[found.source] for found in oov]
-        if chunks.size + tokens.size > _MEMO_BYTES:
-            self._memos.pop(lookup, None)
+        sources[positions] = [_SOURCE_CODES[found.source] for found in oov]
         return Tokens(rows, sources, bounds, positions, oov, texts, lookup)
 
     def resolutions(self, text: str, tokens: Tokens, lookup: Lookup) -> list[Resolution]:
         """The distinct `tokens` of `text`, each as the caller spelled it. A phrase is spelled as its key is."""
-        resolver, vocabulary = Resolver(self._artifact), self._artifact.vocabulary
+        resolver, vocabulary = self._resolver, self._artifact.vocabulary
         chunks = dict.fromkeys(text.split())
         spelled = {each.row: each for chunk in chunks for each in resolver.resolve_chunk(chunk, lookup)}
         oov = iter(tokens.oov)
@@ -188,11 +158,14 @@ class TokenReader:
         negated = {match.lower() for match in _NEGATED.findall(text)}
         return list({each.word: each for each in found if each.word.lower() not in negated}.values())
 
-    def _new_memos(self, lookup: Lookup) -> tuple[_Memo, _Memo]:
-        keys = count(-1, -1)
-        chunks, tokens = (_Memo(self._artifact, lookup, split=split, keys=keys) for split in (True, False))
-        self._memos[lookup] = chunks, tokens
-        return chunks, tokens
+    def _composed(self, unknown: list[str]) -> list[Resolution]:
+        distinct, by_word = list(dict.fromkeys(unknown)), {}
+        for block in blocks(len(distinct), COMPOSED_TOGETHER):
+            # A vector for every made-up word of a long text would be hundreds of times the size of the text.
+            fits = block.stop * 4 * self._artifact.vectors.dim <= _MEMO_BYTES
+            for found in self._resolver.compose_all(unknown_words(distinct[block])):
+                by_word[found.word] = found if fits else found._replace(composed=None)
+        return list(map(by_word.__getitem__, unknown))
 
     def _merge(
         self, phrases: Phrases, records: NDArray[np.int32], bounds: list[int], memo: _Memo
@@ -200,7 +173,7 @@ class TokenReader:
         """Turn each longest run of tokens that is a key into one token, from left to right."""
         # Source -1 marks what is dropped: the tail of a phrase, or lone punctuation, which only breaks phrases.
         records[[bound - 1 for bound in bounds if bound], _JOINS_RIGHT] = 0
-        vocabulary, resolver, end = self._artifact.vocabulary, Resolver(self._artifact), 0
+        vocabulary, resolver, end = self._artifact.vocabulary, self._resolver, 0
         for start in phrases.openings(records[:-1, _JOINS_RIGHT], records[1:, _JOINS_LEFT]):
             if start < end:
                 continue
@@ -220,3 +193,13 @@ class TokenReader:
                     break
         kept = (records[:, _SOURCE] >= 0).nonzero()[0]
         return records[kept], kept.searchsorted(bounds).tolist()
+
+
+def _spliced(records: NDArray[np.int32], bounds: list[int], packed: list[bytes]) -> tuple[NDArray[np.int32], list[int]]:
+    """With the tokens of each unsettled run in the place of its record."""
+    counts = np.ones(len(records) + 1, np.int64)
+    counts[0] = 0
+    counts[1:][records[:, _ROW] == UNSETTLED] = np.fromiter(map(len, packed), np.int64, len(packed)) // _RECORD.size
+    records = records.repeat(counts[1:], axis=0)
+    records[records[:, _ROW] == UNSETTLED] = np.frombuffer(b"".join(packed), np.int32).reshape(-1, 4)
+    return records, counts.cumsum().take(bounds).tolist()

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from nearword.artifact.text.tokenizer import PLAIN, Tokenizer
+from nearword.artifact.text.tokenizer import Tokenizer
 
 CASED = Tokenizer()
 LOWER = Tokenizer(lowercase=True)
@@ -82,9 +82,3 @@ def test_tokens_are_composed_and_hold_no_whitespace(text, tokenizer):
 @given(TEXT, st.sampled_from([CASED, LOWER, TURKISH]))
 def test_decomposed_text_gives_the_same_tokens(text, tokenizer):
     assert tokenizer.tokens(unicodedata.normalize("NFD", text)) == tokenizer.tokens(text)
-
-
-@given(st.text("aZя0019,.-_'", max_size=9), st.sampled_from([CASED, LOWER, TURKISH]))
-def test_the_quick_test_passes_only_what_would_stay_as_it_is(chunk, tokenizer):
-    for each in chunk, "1,000.5", "e-mail":
-        assert not PLAIN.fullmatch(each) or tokenizer.split(each) == [each]

@@ -140,7 +140,7 @@ def _overlaps(old: Engine, new: Engine, rows: Integers, sample: Integers) -> Flo
     are = to_old[neighbors(new.artifact.space, theirs[sample], k, theirs)]
     # By score and not by name, so that rounding cannot break a tie for the last place differently.
     units = vectors.units(ours[sample])
-    last = vectors.cosines_by_query(units, were.astype(np.int64)).min(axis=1, keepdims=True)
+    last = vectors.cosines_by_query(units, were).min(axis=1, keepdims=True)
     return np.asarray((vectors.cosines_by_query(units, are) >= last - 2e-6).mean(axis=1), np.float32)
 
 

@@ -7,11 +7,12 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.artifact.text.strings import HashTable, encode
+from nearword.artifact.text.strings import HashTable, encode, listed
 from nearword.artifact.text.tokenizer import Tokenizer
 from nearword.artifact.text.unicode import normalized
 from nearword.artifact.text.vocabulary import Vocabulary
 from nearword.artifact.vectors import blocks
+from nearword.kernels.characters import sketch_words
 from nearword.store.part import Part
 
 JOINER = "_"
@@ -45,6 +46,8 @@ class Spellings:
         self._lengths = part.arrays["lengths"]
         self._vocabulary = vocabulary
         self._tokenizer = tokenizer
+        #: What tells a kernel that no key is another spelling of a word.
+        self.screen = self._table.buckets, self._letters, self._lengths
 
     @staticmethod
     def build(keys: Sequence[str], tokenizer: Tokenizer) -> Part:
@@ -106,11 +109,6 @@ class Spellings:
 
 def sketches(words: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
     """Per word, a set of its characters in 32 bits, and its length. Bit 0 stands for ASCII punctuation."""
-    lengths = np.fromiter(map(len, words), np.int64, len(words))
-    # Each word ends in a NUL that sets no bit, so that an empty word has a span too.
-    points = np.frombuffer(("\0".join(words) + "\0").encode("utf-32-le", "replace"), np.uint32)
-    bits = np.uint32(2) << points % np.uint32(31)
-    bits[(points < ord("0")) | (points == ord(JOINER)) | (points == ord("|")) | (points == ord(":"))] = 1
-    bits[points == 0] = 0
-    starts = np.cumsum(lengths + 1) - lengths - 1
-    return np.bitwise_or.reduceat(bits, starts), np.minimum(lengths, 255).astype(np.uint8)
+    letters, lengths = np.empty(len(words), np.uint32), np.empty(len(words), np.uint8)
+    sketch_words(listed(words, "replace"), letters, lengths)
+    return letters, lengths

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain
+from itertools import chain, repeat
 from typing import Any
 from zlib import crc32
 
@@ -10,11 +10,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearword.arrays import Integers
+from nearword.kernels.hashing import END, Buckets
+
+LIST_END = bytes([END])
 
 
 def encode(text: str) -> bytes:
     # A lone surrogate can come from a command line or a Python caller. It must miss, not raise.
     return text.encode("utf-8", "backslashreplace")
+
+
+def listed(strings: Iterable[str], errors: str = "backslashreplace") -> bytes:
+    """How kernels take many strings at once."""
+    return LIST_END.join([*map(str.encode, strings, repeat("utf-8"), repeat(errors)), b""])
 
 
 class Strings:
@@ -49,9 +57,8 @@ class HashTable:
     """Rows grouped by the CRC-32 of a string. The caller compares the few candidates in a bucket."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]]) -> None:
-        self.starts = arrays["bucket_starts"].data
-        self.rows = arrays["bucket_rows"].data
-        self.buckets = len(self.starts) - 1
+        self.buckets = Buckets(arrays["bucket_starts"], arrays["bucket_rows"])
+        self._starts, self._rows = (array.data for array in self.buckets)
 
     @staticmethod
     def pack(strings: Sequence[str], rows: Integers) -> dict[str, NDArray[Any]]:
@@ -64,5 +71,5 @@ class HashTable:
 
     def candidates(self, encoded: bytes) -> Sequence[int]:
         """Rows in the order that `pack` was given them."""
-        bucket = crc32(encoded) % self.buckets
-        return self.rows[self.starts[bucket] : self.starts[bucket + 1]]
+        bucket = crc32(encoded) % (len(self._starts) - 1)
+        return self._rows[self._starts[bucket] : self._starts[bucket + 1]]

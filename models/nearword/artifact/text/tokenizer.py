@@ -1,6 +1,5 @@
 """The model's one way from text to tokens. Training, documents and drift all go through it."""
 
-import re
 from dataclasses import asdict, dataclass
 
 import regex
@@ -30,8 +29,6 @@ _TOKEN = regex.compile(
     """,
     regex.VERBOSE,
 )
-#: A quick test for the commonest compounds and numbers that every tokenizer leaves as they are.
-PLAIN = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)*|[0-9]+(?:,[0-9]{3})*(?:\.[0-9]+)?")
 _PART = regex.compile(_WORD)
 _ADDRESS = regex.compile(r"(?i)(?:\b(?:https?|ftp)://|\bwww\.)\S+|(?<![\w.+-])[\w.+-]++@[\w-]++(?:\.[\w-]++)*+")
 _INVISIBLE_OR_CURLY = str.maketrans({"’": "'", "‐": "-", "‑": "-", "\u00ad": None})

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearword.arrays import Floats, Integers
+from nearword.artifact.index import one_thread
 from nearword.artifact.quantizer import Quantizer
 from nearword.artifact.space import FREQUENT, Space
 from nearword.artifact.vectors import Vectors, blocks, unit
@@ -16,7 +17,7 @@ from nearword.builder import parallel
 from nearword.builder.index.quantizing import code_count, learn_codes
 from nearword.memory import give_back
 from nearword.progress import step
-from nearword.query.scan.scans import Query, Scan, execute, one_thread
+from nearword.query.scan.scans import Query, Scan, execute
 from nearword.store.part import Part
 
 #: How many rows for each centroid take part in each round of k-means. The early rounds only find the rough places.

@@ -2,37 +2,25 @@
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from operator import mul
+from functools import cached_property
 from typing import NamedTuple
 
-import faiss
 import numpy as np
 from numpy.typing import NDArray
 
 from nearword.arrays import Floats, Integers, Mask
 from nearword.artifact.index import SearchParameters
 from nearword.artifact.space import Kind, Space
-from nearword.artifact.vectors import Vectors, clipped
-from nearword.query.scan.full_scan import FullScan
+from nearword.query.scan.best_rows import BestRows
 
-# numpy takes as long to convert a Python number as to work through a short array.
-_ZERO, _ALL_BUT_SIGN = np.array(0, np.int32), np.array(2**31 - 1, np.int32)
 _BATCH = 256
 
 
 class Product(NamedTuple):
-    """The unit vectors of a 3CosMul query, positives first: shape (inputs, dim), or (inputs, queries, dim)."""
+    """The unit vectors of a 3CosMul query, positives first."""
 
     factors: Floats
     positives: int
-
-    def scores(self, vectors: Vectors, rows: Integers | slice) -> Floats:
-        shifted = vectors.cosines(self.factors.reshape(-1, vectors.dim), rows).reshape(*self.factors.shape[:-1], -1)
-        shifted += 1
-        shifted *= 0.5
-        scores: Floats = reduce(mul, shifted[: self.positives])
-        return scores / (reduce(mul, shifted[self.positives :]) + 1e-6 if len(shifted) > self.positives else 1 + 1e-6)
 
 
 class Query(NamedTuple):
@@ -104,17 +92,6 @@ class Scan:
         return passes * self.space.scan_cost(len(self.space.vectors))
 
 
-class one_thread:  # noqa: N801 - used like a function, but a generator would cost each search microseconds
-    """OpenMP counts the host's cores, spins after each call and hangs a later fork. The setting is per thread."""
-
-    def __enter__(self) -> None:
-        self._threads = faiss.omp_get_max_threads()
-        faiss.omp_set_num_threads(1)
-
-    def __exit__(self, *_: object) -> None:
-        faiss.omp_set_num_threads(self._threads)
-
-
 def execute(scans: Sequence[Scan]) -> list[Hits]:
     if len(scans) == 1:
         return _together(scans)
@@ -140,20 +117,17 @@ def search(
     products: Sequence[Product] = (),
 ) -> tuple[NDArray[np.int32], Floats]:
     """Each query's best `depth` rows or fewer, padded with -1, and their scores. The arguments are a `Scan`'s."""
-    vectors = space.vectors
-    with one_thread():
-        if parameters:
-            rows = space.index.candidates(directions, parameters, subset.bitmap if subset else None)
-            rows.sort()
-            later = rows[:, 1:]
-            later[later == rows[:, :-1]] = -1  # a row's second copy
-        else:
-            rows = _full_scan(vectors, directions, products, subset).candidates(len(directions), depth)
-        if products:
-            scores = np.array([product.scores(vectors, own) for product, own in zip(products, rows, strict=True)])
-        else:
-            scores = clipped(vectors.cosines_by_query(directions, rows))
-    return _ranked(rows, scores, depth)
+    if products:
+        best = BestRows(space.vectors, np.array([each.factors for each in products]), products[0].positives, depth)
+    else:
+        best = BestRows(space.vectors, directions[:, None], 0, depth)
+    if parameters:
+        candidates = space.index.candidates(directions, parameters, subset.bitmap if subset else None)
+        candidates.sort()
+        best.offer(candidates)
+    else:
+        best.scan(len(space.vectors) if subset is None else subset.rows if subset.scattered else subset.count)
+    return best.ranked()
 
 
 def _together(scans: Sequence[Scan]) -> list[Hits]:
@@ -168,31 +142,3 @@ def _together(scans: Sequence[Scan]) -> list[Hits]:
         del own_rows[count:], own_scores[count:]
         hits.append(Hits(own_rows, own_scores, first.parameters is None))
     return hits
-
-
-def _full_scan(vectors: Vectors, directions: Floats, products: Sequence[Product], subset: Subset | None) -> FullScan:
-    allowed = len(vectors) if subset is None else subset.rows if subset.scattered else subset.count
-    if not products:
-        return FullScan(vectors, allowed, lambda some, rows: vectors.cosines(directions[some], rows))
-    factors, positives = np.stack([each.factors for each in products], axis=1), products[0].positives
-    return FullScan(
-        vectors, allowed, lambda some, rows: Product(factors[:, some], positives).scores(vectors, rows), len(factors)
-    )
-
-
-def _ranked(rows: NDArray[np.int64], scores: Floats, depth: int) -> tuple[NDArray[np.int32], Floats]:
-    """Score and row are packed into one integer, so that a plain sort orders both.
-
-    That gives ties to the more frequent word on every replica. Row -1 sets every bit, which sorts last.
-    """
-    keys = _descending(scores.view(np.int32)).astype(np.int64)
-    keys <<= 32
-    keys |= rows
-    keys.view(np.uint64).sort()
-    halves = keys[:, :depth].view(np.int32)
-    return halves[:, ::2], _descending(halves[:, 1::2]).view(np.float32)
-
-
-def _descending(bits: NDArray[np.int32]) -> NDArray[np.int32]:
-    """Turns a float's bits into an integer that, without its sign, grows as the float falls. It also turns it back."""
-    return np.where(bits < _ZERO, bits, bits ^ _ALL_BUT_SIGN)

@@ -9,10 +9,10 @@ import numpy as np
 
 from nearword.arrays import Floats, Integers
 from nearword.artifact.space import Space
-from nearword.artifact.vectors import blocks, clipped
+from nearword.artifact.vectors import clipped
 from nearword.query.scan.nearest import nearest
 from nearword.query.scan.plans import Plan
-from nearword.query.scan.scans import Query, Subset, one_thread
+from nearword.query.scan.scans import Query, Subset
 from nearword.query.search.interpreting import Interpretation
 from nearword.query.search.lexical import LOOKUP_COST, top
 
@@ -88,10 +88,7 @@ class Ranker:
 
     def _scored(self, rows: Integers, bm25: Floats | None, depth: int) -> Ranked:
         vectors, direction = self.space.vectors, self.query.direction
-        scores = np.empty(len(rows), np.float32)
-        with one_thread():
-            for block in blocks(len(rows), 16_384):
-                scores[block] = vectors.cosines_by_query(direction[None], rows[None, block].astype(np.int64))[0]
+        scores = vectors.cosines_by_query(direction[None], rows[None])[0]
         matching = (clipped(scores) >= self.cutoff) & (vectors.inverse_norms[rows] > 0) & direction.any()
         if bm25 is not None:
             matching |= bm25 > 0

@@ -1,12 +1,12 @@
 """Document vectors as weighted means of word vectors."""
 
-from bisect import bisect_left
 from typing import Literal, TypeAlias
 
 import numpy as np
 
 from nearword.arrays import Floats
-from nearword.artifact.vectors import Vectors, unit
+from nearword.artifact.vectors import NONE, Vectors, unit
+from nearword.kernels.rows import finish_means
 from nearword.query.resolver import Resolver
 from nearword.query.tokens import Tokens
 from nearword.store.part import Part
@@ -15,24 +15,26 @@ Weighting: TypeAlias = Literal["sif", "idf", "mean"]
 
 
 def weighted_means(
-    vectors: Vectors, tokens: Tokens, weights: Floats | None, *, pre_normalize: bool, resolver: Resolver | None = None
+    vectors: Vectors,
+    tokens: Tokens,
+    weights: Floats,
+    *,
+    pre_normalize: bool,
+    common: Floats = NONE,
+    resolver: Resolver | None = None,
 ) -> Floats:
-    """One vector per document; zeros without a usable token. The last of `weights` is for subword vectors.
+    """One vector per document, less its part along `common`; zeros without a usable token.
 
-    Those need the `resolver` that read the tokens, and are left out without it.
+    The last of `weights` is for subword vectors. Those need the `resolver` that read the tokens, or are left out.
     """
-    each = np.ones(len(tokens.rows), np.float32) if weights is None else weights.take(tokens.rows)
-    if tokens.oov:
-        each[tokens.oov_positions] = 0
-    sums = vectors.weighted_sums(tokens.rows, each, tokens.bounds, normalize=pre_normalize)
-    if resolver and tokens.oov and resolver.composes:
+    sums, totals = vectors.sums(tokens.rows, tokens.bounds, weights, of_units=pre_normalize)
+    if resolver and resolver.composes and tokens.oov:
         positions, composed = tokens.composed(resolver)
-        weight = each[positions] = 1 if weights is None else weights[-1]
-        for document, vector in zip(tokens.documents_of(positions).tolist(), composed, strict=True):
+        weight, documents = weights[-1] if len(weights) else 1, tokens.documents_of(positions)
+        np.add.at(totals, documents, weight)
+        for document, vector in zip(documents.tolist(), composed, strict=True):
             sums[document] += weight * (unit(vector) if pre_normalize else vector)
-    # For an empty document `reduceat` gives some other weight, which divides zeros.
-    if filled := bisect_left(tokens.bounds, len(each)):
-        sums[:filled] /= np.maximum(np.add.reduceat(each, tokens.bounds[:filled]), 1e-30)[:, None]
+    finish_means(sums, totals, common)
     return sums
 
 
@@ -45,9 +47,7 @@ def average(
     pre_normalize: bool,
     resolver: Resolver | None = None,
 ) -> Floats:
-    means = weighted_means(vectors, tokens, weights.arrays.get(method), pre_normalize=pre_normalize, resolver=resolver)
-    if method == "sif":
-        # Fixed at build time, so that a text's vector never depends on its batch.
-        common = weights.arrays["common_components"][int(pre_normalize)]
-        means -= np.vecdot(means, common)[:, None] * common
-    return means
+    # Fixed at build time, so that a text's vector never depends on its batch.
+    common = weights.arrays["common_components"][int(pre_normalize)] if method == "sif" else NONE
+    by_row = weights.arrays.get(method, NONE)
+    return weighted_means(vectors, tokens, by_row, pre_normalize=pre_normalize, common=common, resolver=resolver)

@@ -10,12 +10,13 @@ from nearword.arrays import Floats
 from nearword.artifact.pieces import Averaging, Pieces
 from nearword.artifact.text.tokenizer import LONGEST_TOKEN
 from nearword.artifact.text.vocabulary import Vocabulary
+from nearword.artifact.vectors import NONE
+from nearword.kernels.rows import finish_means, normalize
 from nearword.query.arguments import as_keys
 from nearword.query.tokens import Text, Tokens
 
 _ID_BYTES = 4
 _UNKNOWN = array("i", [-1]).tobytes()
-_TINY = np.float32(1e-36)
 _MEMO_BYTES = 16 * 2**20
 
 
@@ -52,11 +53,11 @@ class PieceMeans:
         if _UNKNOWN in joined:
             kept = (rows >= 0).nonzero()[0]
             rows, bounds = rows[kept], kept.searchsorted(bounds).tolist()
-        sums = self._pieces.sums(rows, bounds)
+        sums, counts = self._pieces.sums(rows, bounds)
         if unit:
-            sums /= np.sqrt(np.vecdot(sums, sums) + _TINY)[:, None]
+            normalize(sums)
         else:
-            sums /= np.maximum(np.diff(bounds), 1)[:, None]
+            finish_means(sums, counts, NONE)
         return sums
 
     def _pack(self, text: Text) -> bytes:

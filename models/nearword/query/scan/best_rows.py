@@ -1,0 +1,47 @@
+"""The best rows for some queries, among candidates or among all that a filter allows. Scores are exact."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nearword.arrays import Floats
+from nearword.artifact.vectors import Vectors, blocks
+from nearword.kernels.selection import offer_estimates, offer_rows, unpack
+
+_COUNTED = np.empty(0, np.int64)
+#: For fewer vectors than this, copying rows for a matrix product costs more than the product saves.
+_FEWEST_FOR_A_COPY = 4
+
+
+class BestRows:
+    """`queries` has the shape (queries, factors, dim). With `positives` they are products, and otherwise directions."""
+
+    def __init__(self, vectors: Vectors, queries: Floats, positives: int, depth: int) -> None:
+        self._vectors, self._queries, self._positives = vectors, queries, positives
+        self._heaps = np.zeros((len(queries), depth), np.int64)
+
+    def offer(self, rows: NDArray[np.int64]) -> None:
+        """Each query's candidates in ascending order, or one list for all."""
+        offer_rows(self._vectors.table, self._queries, self._positives, rows, self._heaps)
+
+    def scan(self, allowed: NDArray[np.int64] | int) -> None:
+        """`allowed` lists rows in ascending order, or counts the first ones."""
+        vectors, factors = self._vectors, self._queries.reshape(-1, self._vectors.dim)
+        count = allowed if isinstance(allowed, int) else len(allowed)
+        copied = vectors.dtype != "float32" or not isinstance(allowed, int)
+        if copied and len(factors) < _FEWEST_FOR_A_COPY:
+            for block in blocks(count, 65_536):
+                self.offer((np.arange(block.start, block.stop) if isinstance(allowed, int) else allowed[block])[None])
+            return
+        # A block's scores, and its rows if they have to be copied, stay in the processor's cache.
+        for block in blocks(count, max(256, 2**17 // max(len(factors), vectors.dim if copied else 1))):
+            listed = _COUNTED if isinstance(allowed, int) else allowed[block]
+            cosines = vectors.cosines(factors, listed if len(listed) else block).reshape(*self._queries.shape[:2], -1)
+            offer_estimates(vectors.table, self._queries, self._positives, block.start, listed, cosines, self._heaps)
+
+    def ranked(self) -> tuple[NDArray[np.int32], Floats]:
+        """Each query's rows, best first and padded with -1, and their scores."""
+        heaps = self._heaps
+        rows, scores = np.empty(heaps.shape, np.int32), np.empty(heaps.shape, np.float32)
+        heaps.sort()
+        unpack(heaps, rows, scores)
+        return rows, scores
