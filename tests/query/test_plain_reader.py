@@ -8,7 +8,28 @@ from nearword.artifact.text.tokenizer import Tokenizer
 from nearword.query.plain_reader import PlainReader
 from nearword.query.resolver import SOURCES, Resolver
 
-KEYS = ["a", "b", "ab", "Ba", "w", "www", "é", "bé", "я", "й", "ß", "ı", "i", "1", "1.1", "1,000", "a-b", "a'b", "a.b."]
+KEYS = [
+    "a",
+    "b",
+    "ab",
+    "Ba",
+    "w",
+    "www",
+    "é",
+    "bé",
+    "я",
+    "й",
+    "ß",
+    "ı",
+    "i",
+    "1",
+    "1.1",
+    "1,000",
+    "a-b",
+    "a'b",
+    "a.b.",
+    "a.b",
+]
 PIECES = [*KEYS, *"AIÉЯss0.,-'’\"(!…@/+_ \n\u00a0\u3000\u0301\0\ud800😀中", "000", "http://", "x" * 130]
 TOKENIZERS = {
     "cased": Tokenizer(),

@@ -100,6 +100,14 @@ def score_rows(table: Table, queries: Float32Rows, rows: Int64Rows, scores: Floa
     return 0
 
 
+@kernel()
+def score_pairs(units: Float32Rows, scores: Float64s) -> int:
+    """The cosine of each two unit vectors that follow each other."""
+    for at in range(len(scores)):
+        scores[at] = min(max(_dot_values(units[2 * at], units[2 * at + 1]), -1), 1)
+    return 0
+
+
 def cosine(table: Table, row: int, query: Float32s) -> Any:
     if len(table.float32):
         product = _dot_values(table.float32[row], query)

@@ -16,7 +16,7 @@ _ROW_BITS = 31
 _LAST_ROW = _ALL_BUT_SIGN = 2**31 - 1
 #: A matrix product rounds a score by where its row stands, so an estimate may be this much too low.
 _ROUNDING = 2e-6
-_SCREENED_TOGETHER = 64
+_SCREENED_TOGETHER = 32
 
 
 @kernel(nogil=True)
@@ -53,10 +53,7 @@ def offer_estimates(
             if not positives and not _any_above(own[0, start:end], floor):
                 continue
             for at in range(start, end):
-                above = below = np.float32(1)
-                for factor in range(len(own)):
-                    above, below = _times(above, below, own[factor, at], factor < positives)
-                if (_quotient(above, below) if positives else own[0, at]) > floor:
+                if (_rough_product(own, positives, at) if positives else own[0, at]) > floor:
                     _offer(table, queries[query], positives, rows[at] if len(rows) else first + at, heap)
                     floor = _floor(heap)
     return 0
@@ -83,6 +80,13 @@ def _offer(table: Table, factors: Float32Rows, positives: int, row: int, heap: I
     entry = _ordered(bits) + 2**31 << _ROW_BITS | _LAST_ROW - row
     if entry > heap[0]:
         _replace_least(heap, entry)
+
+
+def _rough_product(cosines: Float32Rows, positives: int, at: int) -> Any:
+    above = below = np.float32(1)
+    for factor in range(len(cosines)):
+        above, below = _times(above, below, cosines[factor, at], factor < positives)
+    return _quotient(above, below)
 
 
 def _times(above: Any, below: Any, factor: Any, positive: bool) -> tuple[Any, Any]:

@@ -11,6 +11,7 @@ from nearword.artifact.artifact import Artifact
 from nearword.artifact.vectors import clipped
 from nearword.artifact.vectors import unit as unit_vectors
 from nearword.errors import EmptyQueryError, InvalidRequestError
+from nearword.kernels.rows import score_pairs
 from nearword.options import checked, keywords
 from nearword.query.arguments import Key, as_key, as_keys, as_list
 from nearword.query.query_options import (
@@ -24,7 +25,7 @@ from nearword.query.query_options import (
     RankOptions,
     VectorOptions,
 )
-from nearword.query.resolver import Lookup, Resolution, Resolver, uncorrected
+from nearword.query.resolver import Lookup, Resolution, Resolutions, Resolver, uncorrected
 from nearword.query.results import (
     Analogy,
     DocumentVectors,
@@ -99,7 +100,7 @@ class Engine:
         """`neighbors` of each word, at about half the cost. An unknown word has none."""
         options = checked(NeighborOptions, options)
         found = self._resolver.resolve_all(as_keys(words, "words"), options["lookup"])
-        return run_together(map(self._word_search(options).of_word, found))
+        return run_together(map(self._word_search(options).of_word, found.each()))
 
     @keywords
     def analogy(
@@ -124,7 +125,7 @@ class Engine:
         found = self._resolver.resolve_all(as_keys(words, "words"), options["lookup"])
         result = WordVectors(self._resolver.vectors(found, normalize=options["unit"]), found)
         if options["explain"]:
-            spellings = (each.resolved or self._resolver.spelling(each.word) for each in found)
+            spellings = (each.resolved or self._resolver.spelling(each.word) for each in result.inputs)
             result.ngrams = [subwords.pieces(spelling) if subwords else [] for spelling in spellings]
         return result
 
@@ -134,10 +135,10 @@ class Engine:
         if not all(map(_is_pair, pairs)):
             raise InvalidRequestError("Give a list of pairs, such as [('king', 'queen')].", param="pairs")
         found = self._required([word for pair in pairs for word in pair], lookup, "pairs")
-        units = self._resolver.vectors(found, normalize=True)
-        scores = [max(-1.0, min(score, 1.0)) for score in np.vecdot(units[::2], units[1::2]).tolist()]
-        inputs = zip(found[::2], found[1::2], strict=True)
-        return list(map(Similarity, scores, self.percentiles(scores), inputs))
+        score_pairs(self._resolver.vectors(found, normalize=True), cosines := np.empty(len(pairs)))
+        scores, inputs = cosines.tolist(), iter(found.each())
+        percentiles = map(self.artifact.random_pairs.percentile_of, scores)
+        return list(map(Similarity, scores, percentiles, zip(inputs, inputs, strict=True)))
 
     def percentiles(self, scores: Iterable[float]) -> list[float]:
         """For each cosine, the percentage of this model's random pairs of words that score lower."""
@@ -147,11 +148,11 @@ class Engine:
         """The words by their distance from their mean: the odd one out comes first."""
         lookup = _checked(lookup)
         found = self._required(words, lookup, "words")
-        if len(found) < 2:
+        if len(found.words) < 2:
             raise InvalidRequestError("Give at least two words.", param="words")
         units = self._resolver.vectors(found, normalize=True)
         distances = np.maximum(1 - units @ unit_vectors(units.sum(axis=0)), 0).tolist()
-        outliers = (Outlier(each.word, distance, each) for each, distance in zip(found, distances, strict=True))
+        outliers = (Outlier(each.word, distance, each) for each, distance in zip(found.each(), distances, strict=True))
         return sorted(outliers, key=lambda outlier: -outlier.distance)
 
     @keywords
@@ -247,8 +248,8 @@ class Engine:
             if words:
                 message = "skip_unknown applies to the lists positive and negative. Leave it out with a, b and c."
                 raise InvalidRequestError(message, param="skip_unknown")
-            added = self._resolver.resolve_all(as_keys(positive, "positive"), options["lookup"])
-            subtracted = self._resolver.resolve_all(as_keys(negative, "negative"), options["lookup"])
+            added = self._resolver.resolve_all(as_keys(positive, "positive"), options["lookup"]).each()
+            subtracted = self._resolver.resolve_all(as_keys(negative, "negative"), options["lookup"]).each()
             return (yield from search.analogy_of_known(added, subtracted, options))
         if not words:
             added = [require(word, options["lookup"], "positive") for word in positive]
@@ -259,7 +260,7 @@ class Engine:
         result.inputs = [a, b, c]
         return result
 
-    def _required(self, words: Iterable[Key], lookup: Lookup, param: str) -> list[Resolution]:
+    def _required(self, words: Iterable[Key], lookup: Lookup, param: str) -> Resolutions:
         return self._resolver.require_all(as_keys(words, param), lookup, param)
 
     def _means_something(self, tokens: Tokens, lookup: Lookup) -> bool:

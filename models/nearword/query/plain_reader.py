@@ -17,7 +17,7 @@ from nearword.kernels import plain_words as classes
 from nearword.kernels.hashing import TOGETHER
 from nearword.kernels.plain_words import GIVEN, Lexicon, Reading, read_words
 from nearword.query.arguments import as_keys
-from nearword.query.resolver import Lookup
+from nearword.query.resolver import SOURCES, Lookup
 
 #: Text for the model's tokenizer, or tokens that are neither split nor merged.
 Text: TypeAlias = str | Sequence[str]
@@ -27,12 +27,13 @@ _PUNCTUATION = ".,;:!?\"'()[]{}*«»‘’“”–—…"
 #: Letters from here on may combine with each other, or need the segmenter.
 _PAST_SIMPLE_LETTERS = 0x800
 _LAST_SPACE = 0x3000
+_SOURCES = np.array([SOURCES.index(source) for source in ("vocabulary", "normalized", "unknown")], np.int32)
 
 
 class PlainWords(NamedTuple):
     #: One for each word or unsettled run, with `UNKNOWN` or `UNSETTLED` in place of a row that was not found.
     records: NDArray[np.int32]
-    bounds: list[int]
+    bounds: NDArray[np.int64]
     unknown: list[str]
     #: For `decoded`.
     unsettled: list[bytes]
@@ -49,6 +50,7 @@ class PlainReader:
             _classes(tokenizer if settles else None),
             lowers=tokenizer.lowercase and not tokenizer.items,
             normalizes=lookup != "exact" and not tokenizer.items,
+            sources=_SOURCES,
         )
 
     def read(self, texts: Sequence[Text]) -> PlainWords:
@@ -56,19 +58,15 @@ class PlainReader:
         # Room for the most that there could be. Only what is written to takes memory.
         most = len(data) // 2 + data.count(GIVEN)
         records, bounds = np.empty((most, 4), np.int32), np.empty(len(texts) + 1, np.int64)
-        unknown, unsettled, sizes = (
-            np.empty(len(data), np.uint8),
-            np.empty(2 * len(data), np.uint8),
-            np.empty(2, np.int64),
-        )
-        reading = Reading(records, bounds, unknown, unsettled, sizes)
-        count = read_words(self._lexicon, data, data.lower(), np.empty((6, TOGETHER), np.int64), reading)
-        unknown_bytes, unsettled_bytes = sizes.tolist()
+        unknown, unsettled = np.empty(len(data), np.uint8), np.empty(2 * len(data), np.uint8)
+        reading = Reading(records, bounds, unknown, unsettled, np.empty(3, np.int64))
+        read_words(self._lexicon, data, data.lower(), np.empty((6, TOGETHER), np.int64), reading)
+        count, unknown_bytes, unsettled_bytes = reading.filled.tolist()
         return PlainWords(
             records[:count],
-            bounds.tolist(),
-            [word.decode("utf-8", "surrogatepass") for word in _items(unknown, unknown_bytes)] if unknown_bytes else [],
-            _items(unsettled, unsettled_bytes) if unsettled_bytes else [],
+            bounds,
+            str(unknown[:unknown_bytes].data, "utf-8", "surrogatepass").split() if unknown_bytes else [],
+            unsettled[: unsettled_bytes - 1].tobytes().split(LIST_END) if unsettled_bytes else [],
         )
 
 
@@ -81,10 +79,6 @@ def _encoded(text: Text) -> bytes:
     if isinstance(text, str):
         return text.encode("utf-8", "surrogatepass")
     return _GIVEN.join([b"", *[token.encode("utf-8", "surrogatepass") for token in as_keys(text, "texts")]])
-
-
-def _items(listed: NDArray[np.uint8], size: int) -> list[bytes]:
-    return listed[: size - 1].tobytes().split(LIST_END)
 
 
 @cache
@@ -101,7 +95,7 @@ def _classes(tokenizer: Tokenizer | None) -> NDArray[np.uint8]:
             (digits, classes.BARE),
             (ascii_uppercase.replace("I", "") if tokenizer.dotted_i else ascii_uppercase, classes.CAPITAL),
             (_PUNCTUATION, classes.PUNCTUATION),
-            ("-" if tokenizer.dotted_i else "-'", classes.HYPHEN),
+            ("-" if tokenizer.dotted_i else "-'", classes.JOINER),
         ):
             table[list(map(ord, characters))] = kind
     table[[point for point in range(_LAST_SPACE + 1) if chr(point).isspace()]] = classes.SPACE

@@ -1,12 +1,13 @@
 """From a caller's word to a vector."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice, repeat
-from operator import attrgetter
 from typing import Literal, NamedTuple, TypeAlias, cast, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
 from nearword.arrays import Floats
 from nearword.artifact.artifact import Artifact
@@ -49,7 +50,27 @@ class Resolution(NamedTuple):
 _made = cast(Callable[[tuple[object, ...]], Resolution], partial(tuple.__new__, Resolution))
 
 
-_ROW = attrgetter("row")
+@dataclass(slots=True)
+class Resolutions:
+    """Those of many words. Each is made only when it is asked for, since most callers want only the rows."""
+
+    words: Sequence[str]
+    #: -1 for a word without one.
+    rows: NDArray[np.int64]
+    #: By position, those of the words that are not keys as they stand.
+    others: dict[int, Resolution]
+
+    @classmethod
+    def of(cls, found: Sequence[Resolution]) -> "Resolutions":
+        rows = np.array([-1 if each.row is None else each.row for each in found], np.int64)
+        return cls([each.word for each in found], rows, dict(enumerate(found)))
+
+    def each(self) -> list[Resolution]:
+        words = self.words
+        found = list(map(_made, zip(words, words, repeat("vocabulary"), self.rows.tolist(), repeat(None))))
+        for at, other in self.others.items():
+            found[at] = other
+        return found
 
 
 def _composed(word: str, vector: Floats | None) -> Resolution:
@@ -79,15 +100,17 @@ class Resolver:
         row = self._artifact.vocabulary.row(word)
         return self.resolve_oov(word, lookup) if row is None else _made((word, word, "vocabulary", row, None))
 
-    def resolve_all(self, words: Sequence[str], lookup: Lookup) -> list[Resolution]:
+    def resolve_all(self, words: Sequence[str], lookup: Lookup) -> Resolutions:
         """`resolve` of each word, in a fraction of the time."""
-        artifact, for_keys = self._artifact, "normalized" if lookup == "subword" else lookup
-        rows = artifact.vocabulary.rows(words)
-        found = list(map(_made, zip(words, words, repeat("vocabulary"), rows, repeat(None))))
-        if None not in rows:
-            return found
-        found = [self.resolve_oov(each.word, for_keys) if each.row is None else each for each in found]
-        return self.compose_all(found) if lookup == "subword" else found
+        rows, missing = self._artifact.vocabulary.find(words)
+        if not missing:
+            return Resolutions(words, rows, {})
+        places, for_keys = (rows < 0).nonzero()[0].tolist(), "normalized" if lookup == "subword" else lookup
+        others = [self.resolve_oov(words[at], for_keys) for at in places]
+        if lookup == "subword":
+            others = self.compose_all(others)
+        rows[places] = [-1 if each.row is None else each.row for each in others]
+        return Resolutions(words, rows, dict(zip(places, others, strict=True)))
 
     def compose_all(self, found: list[Resolution]) -> list[Resolution]:
         """`found`, with a vector from subwords for each unknown word that they can compose."""
@@ -173,10 +196,11 @@ class Resolver:
         """A resolution that has a direction, or the error that says why there is none."""
         return self.with_direction(self.resolve(as_key(word, param), lookup), param)
 
-    def require_all(self, words: Sequence[str], lookup: Lookup, param: str) -> list[Resolution]:
+    def require_all(self, words: Sequence[str], lookup: Lookup, param: str) -> Resolutions:
         found = self.resolve_all(words, lookup)
-        if len(self._artifact.vectors.blank) or None in map(_ROW, found):
-            return [self.with_direction(each, param) for each in found]
+        if found.others or len(self._artifact.vectors.blank):
+            for each in found.each():
+                self.with_direction(each, param)
         return found
 
     def with_direction(self, found: Resolution, param: str) -> Resolution:
@@ -192,16 +216,14 @@ class Resolver:
         message = f"The model has no vector for {quote(word)}.{remedy}"
         return UnknownWordError(message, word, self.suggestions, param=param)
 
-    def vectors(self, found: Sequence[Resolution], *, normalize: bool) -> Floats:
+    def vectors(self, found: Resolutions, *, normalize: bool) -> Floats:
         """One row each; zeros for an unknown word."""
-        vectors, listed = self._artifact.vectors, list(map(_ROW, found))
-        complete = None not in listed
-        rows = np.array(listed if complete else [row or 0 for row in listed], np.int64)
-        table = vectors.units(rows) if normalize else vectors.stored(rows)
-        for position, each in () if complete else enumerate(found):
-            if each.row is None:
-                vector = next(self.compositions([each])) if each.source == "subword" else None
-                table[position] = 0 if vector is None else unit(vector) if normalize else vector
+        vectors = self._artifact.vectors
+        table = vectors.units(found.rows) if normalize else vectors.stored(found.rows)
+        for at, each in found.others.items():
+            if each.source == "subword":
+                vector = next(self.compositions([each]))
+                table[at] = unit(vector) if normalize else vector
         return table
 
     def compositions(self, found: Sequence[Resolution]) -> Iterator[Floats]:

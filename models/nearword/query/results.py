@@ -10,7 +10,7 @@ import numpy as np
 
 from nearword.arrays import Floats, Mask
 from nearword.display import html_table
-from nearword.query.resolver import Resolution, Source
+from nearword.query.resolver import Resolution, Resolutions, Source
 from nearword.query.tokens import Tokens
 
 Encoding: TypeAlias = Literal["float", "base64"]
@@ -120,9 +120,15 @@ class Outlier(NamedTuple):
 class WordVectors:
     #: One row per word. A word without a vector has zeros here, and False in `found`.
     array: Floats
-    inputs: list[Resolution]
+    _inputs: Resolutions | list[Resolution] = field(repr=False)
     #: Each word's subwords, if they were asked for.
     ngrams: list[list[str]] | None = None
+
+    @property
+    def inputs(self) -> list[Resolution]:
+        if isinstance(self._inputs, Resolutions):
+            self._inputs = self._inputs.each()
+        return self._inputs
 
     @property
     def found(self) -> Mask:

@@ -14,7 +14,7 @@ from nearword.artifact.artifact import Artifact
 from nearword.artifact.text.phrases import Phrases, fingerprint, joinable
 from nearword.artifact.text.spellings import JOINER
 from nearword.artifact.vectors import blocks
-from nearword.kernels.plain_words import UNKNOWN, UNSETTLED
+from nearword.kernels.plain_words import UNKNOWN, UNSETTLED, splice
 from nearword.query.plain_reader import PlainReader, decoded
 from nearword.query.plain_reader import Text as Text
 from nearword.query.resolver import COMPOSED_TOGETHER, SOURCES, Lookup, Resolution, Resolver, keys_only, unknown_words
@@ -124,16 +124,17 @@ class TokenReader:
         memo = self._memos.get(lookup)
         if memo is None:
             memo = self._memos[lookup] = _Memo(self._artifact, lookup)
-        records, bounds, unknown, unsettled = memo.plain.read(texts)
-        if not (unknown or unsettled):
-            return Tokens(records[:, _ROW].astype(np.int64), records[:, _SOURCE], bounds, _NOWHERE, [], texts, lookup)
+        records, ends, unknown, unsettled = memo.plain.read(texts)
         if unsettled:
-            records, bounds = _spliced(records, bounds, list(map(memo.__getitem__, unsettled)))
-            if self._artifact.phrases:
-                records, bounds = self._merge(self._artifact.phrases, records, bounds, memo)
+            records = _spliced(records, ends, list(map(memo.__getitem__, unsettled)))
             if memo.size > _MEMO_BYTES:
                 self._memos.pop(lookup, None)
+        bounds = ends.tolist()
+        if unsettled and self._artifact.phrases:
+            records, bounds = self._merge(self._artifact.phrases, records, bounds, memo)
         rows, sources = records[:, _ROW].astype(np.int64), records[:, _SOURCE]
+        if not (unknown or unsettled):
+            return Tokens(rows, sources, bounds, _NOWHERE, [], texts, lookup)
         positions = (rows < 0).nonzero()[0]
         composes = self._resolver.composes and lookup == "subword"
         oov = self._composed(unknown) if composes else unknown_words(unknown)
@@ -141,7 +142,8 @@ class TokenReader:
             plain, by_key = iter(oov), memo.oov_by_key
             oov = [next(plain) if key == UNKNOWN else by_key[key] for key in rows[positions].tolist()]
             rows[positions] = -1
-        sources[positions] = [_SOURCE_CODES[found.source] for found in oov]
+        if composes:
+            sources[positions] = [_SOURCE_CODES[found.source] for found in oov]
         return Tokens(rows, sources, bounds, positions, oov, texts, lookup)
 
     def resolutions(self, text: str, tokens: Tokens, lookup: Lookup) -> list[Resolution]:
@@ -195,11 +197,8 @@ class TokenReader:
         return records[kept], kept.searchsorted(bounds).tolist()
 
 
-def _spliced(records: NDArray[np.int32], bounds: list[int], packed: list[bytes]) -> tuple[NDArray[np.int32], list[int]]:
-    """With the tokens of each unsettled run in the place of its record."""
-    counts = np.ones(len(records) + 1, np.int64)
-    counts[0] = 0
-    counts[1:][records[:, _ROW] == UNSETTLED] = np.fromiter(map(len, packed), np.int64, len(packed)) // _RECORD.size
-    records = records.repeat(counts[1:], axis=0)
-    records[records[:, _ROW] == UNSETTLED] = np.frombuffer(b"".join(packed), np.int32).reshape(-1, 4)
-    return records, counts.cumsum().take(bounds).tolist()
+def _spliced(records: NDArray[np.int32], bounds: NDArray[np.int64], packed: list[bytes]) -> NDArray[np.int32]:
+    tokens = np.frombuffer(b"".join(packed), np.int32).reshape(-1, 4)
+    spliced = np.empty((len(records) - len(packed) + len(tokens), 4), np.int32)
+    splice(records, bounds, np.array([len(each) // _RECORD.size for each in packed]), tokens, spliced)
+    return spliced

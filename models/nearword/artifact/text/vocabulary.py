@@ -29,13 +29,12 @@ class Vocabulary(Strings):
 
     def rows(self, keys: Sequence[str]) -> list[int | None]:
         """`row` of each key."""
-        return [None if row < 0 else row for row in self.find(keys).tolist()]
+        return [None if row < 0 else row for row in self.find(keys)[0].tolist()]
 
-    def find(self, keys: Sequence[str]) -> NDArray[np.int64]:
-        """Each key's row, or -1."""
+    def find(self, keys: Sequence[str]) -> tuple[NDArray[np.int64], int]:
+        """Each key's row or -1, and how many are missing."""
         rows = np.empty(len(keys), np.int64)
-        find_keys(self.keys, listed(keys), rows)
-        return rows
+        return rows, find_keys(self.keys, listed(keys), rows)
 
     @cached_property
     def alphabet(self) -> frozenset[str]:

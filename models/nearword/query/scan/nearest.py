@@ -48,6 +48,8 @@ def _shortcuts(thorough: Scan, k: int) -> list[Scan]:
         return []
     if subset is None:
         return [Scan(space, query, thorough.depth, calibrated)]
+    if thorough.cost < space.index_cost(calibrated):
+        return []
 
     # A filter may reject the very lists that a search would read, so it never narrows a partial search.
     # Either the answer lies within a deeper unfiltered search, whose recall is known, or every list is read.

@@ -45,6 +45,7 @@ class Subset:
     def __init__(self, chosen: int | Integers | Mask, size: int) -> None:
         self._size = size
         self.scattered = not isinstance(chosen, int)
+        self._few = not isinstance(chosen, int) and chosen.dtype != np.bool_ and len(chosen) > 0
         self.key: Hashable = chosen if isinstance(chosen, int) else self
         if isinstance(chosen, int):
             self.count = min(chosen, size)
@@ -68,7 +69,11 @@ class Subset:
         return np.packbits(self.mask, bitorder="little")
 
     def allows(self, rows: list[int]) -> list[bool]:
-        return self.mask.take(rows).tolist() if self.scattered else [row < self.count for row in rows]
+        if not self.scattered:
+            return [row < self.count for row in rows]
+        if self._few:  # a mask would be as long as the vocabulary
+            return (self.rows.take(self.rows.searchsorted(rows), mode="clip") == rows).tolist()  # type: ignore[no-any-return]
+        return self.mask.take(rows).tolist()
 
 
 @dataclass(slots=True)

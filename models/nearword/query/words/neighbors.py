@@ -11,7 +11,7 @@ from nearword.artifact.artifact import Artifact
 from nearword.artifact.space import word_kind
 from nearword.errors import InvalidRequestError
 from nearword.query.query_options import AnalogyOptions, ExpandOptions, NeighborOptions
-from nearword.query.resolver import Resolution, Resolver, keys_only
+from nearword.query.resolver import Resolution, Resolutions, Resolver, keys_only
 from nearword.query.results import Analogy, Json, Neighbors
 from nearword.query.scan.analogies import analogy_query
 from nearword.query.scan.nearest import nearest, precomputed
@@ -73,7 +73,7 @@ class WordSearch:
             raise InvalidRequestError(
                 f"3cosmul takes up to {_MOST_FACTORS} words, one at least positive.", param="positive"
             )
-        units = self._resolver.vectors(inputs, normalize=True)
+        units = self._resolver.vectors(Resolutions.of(inputs), normalize=True)
         query = analogy_query(
             self._artifact.space, units, [found.row for found in inputs], len(positive), options["method"]
         )
@@ -128,7 +128,7 @@ class WordSearch:
             hits = precomputed(self._artifact.space, found.row, k, self._skip, self._subset)
             if hits is not None:
                 return hits
-        direction = self._resolver.vectors([found], normalize=True)[0]
+        direction = self._resolver.vectors(Resolutions.of([found]), normalize=True)[0]
         return (yield from self._nearest(Query(word_kind(found.row), direction), [found], k))
 
     def _nearest(self, query: Query, inputs: Sequence[Resolution], k: int) -> Plan[Hits]:
@@ -151,9 +151,6 @@ class WordSearch:
 
     def _rows(self, words: Sequence[str]) -> Integers:
         """Distinct and ascending. Words that are no key are passed over: they could not be in an answer."""
-        rows, lookup = self._artifact.vocabulary.find(words), keys_only(self._options["lookup"])
-        for at in (rows < 0).nonzero()[0].tolist():
-            if (row := self._resolver.resolve_oov(words[at], lookup).row) is not None:
-                rows[at] = row
+        rows = self._resolver.resolve_all(words, keys_only(self._options["lookup"])).rows
         rows.sort()
         return rows.compress(rows != np.concatenate(([-1], rows[:-1])))
