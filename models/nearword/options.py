@@ -69,8 +69,8 @@ def checked(kind: type[Given], given: Mapping[str, object], *, strict: bool | No
     """Every option of `kind`: the validated value if it was given, or else the default."""
     try:
         if not given:
-            return cast(Given, _defaults(kind).copy())
-        return cast(Given, validator(kind).validate_python(given, strict=strict))
+            return _defaults(kind).copy()  # type: ignore[return-value]
+        return validator(kind).validate_python(given, strict=strict)  # type: ignore[no-any-return]
     except ValidationError as error:
         raise invalid(error) from None
 

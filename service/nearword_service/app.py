@@ -11,10 +11,11 @@ from fastapi import FastAPI
 from fastapi.middleware import Middleware
 from fastapi.middleware.cors import CORSMiddleware
 from fastapi_offline import FastAPIOffline
+from starlette.types import ASGIApp
 
 from nearword.model import Model, ModelSource
 from nearword_service.catalog.discovery import find_models
-from nearword_service.middleware.error_answers import ErrorAnswers, method_not_allowed, not_found
+from nearword_service.middleware.error_answers import ErrorAnswers, pass_on
 from nearword_service.middleware.keys import KeyCheck, Keys
 from nearword_service.middleware.limits import SizeLimits
 from nearword_service.middleware.overload import Overload
@@ -46,22 +47,22 @@ def create_app(models: ModelSource | Sequence[ModelSource] | None = None, settin
         scratch = resources.enter_context(scratch_folder(settings))
         service = Service(find_models(models), settings, scratch)
         resources.callback(service.stop)
-        app = application(service, traceable=True)
+        app = application(service, extensible=True)
         # A mounted application's lifespan never runs, so it cannot be what frees them.
         weakref.finalize(app, resources.pop_all().close)
     return app
 
 
-def application(service: Service, *, traceable: bool = False) -> FastAPI:
-    """`traceable` says that the program may set up OpenTelemetry. FastAPI then looks for it on every request."""
-    traced = traceable or any(name.startswith(("OTEL_", "FASTAPI_OTEL_")) for name in os.environ)
+def application(service: Service, *, extensible: bool = False) -> FastAPI:
+    """`extensible` says that the program may add routes and middleware, or set up OpenTelemetry."""
+    traced = extensible or any(name.startswith(("OTEL_", "FASTAPI_OTEL_")) for name in os.environ)
     settings, keys = service.settings, Keys(service.settings)
     app = FastAPIOffline(
         title="Nearword",
         version=version("nearword"),
         summary="Neighbours, analogies, and vectors for words and documents.",
         routes=[LeanRoute(operation, service) for operation in OPERATIONS],
-        exception_handlers={404: not_found, 405: method_not_allowed},
+        exception_handlers={404: pass_on, 405: pass_on},
         lifespan=_lifespan,
         telemetry={"tracing": traced, "metrics": traced, "logs": traced},
         redirect_slashes=False,
@@ -78,12 +79,22 @@ def application(service: Service, *, traceable: bool = False) -> FastAPI:
     app.user_middleware += [
         Middleware(RequestLog, service, app.router),
         *_cors(settings),
-        Middleware(ErrorAnswers, service),
+        Middleware(ErrorAnswers, service, app.router),
         Middleware(KeyCheck, keys, app.router),
         Middleware(SizeLimits, service),
         Middleware(Overload, service),
     ]
+    if not traced:
+        app.middleware_stack = _own_middleware(app)
     return app
+
+
+def _own_middleware(app: FastAPI) -> ASGIApp:
+    """FastAPI's five more serve only added routes and tracing, and take a tenth of a small request's time."""
+    stack: ASGIApp = app.router
+    for middleware, arguments, keywords in reversed(app.user_middleware):
+        stack = middleware(stack, *arguments, **keywords)
+    return stack
 
 
 @asynccontextmanager

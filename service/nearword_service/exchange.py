@@ -16,7 +16,7 @@ JSON = (b"content-type", b"application/json")
 
 
 class Exchange:
-    __slots__ = ("admin", "arrived", "batcher", "body", "error", "headers", "route", "unread")
+    __slots__ = ("admin", "arrived", "batcher", "begun", "body", "error", "headers", "route", "unread")
     #: Set on admission.
     batcher: Batcher
 
@@ -33,5 +33,7 @@ class Exchange:
         self.admin = False
         #: The template of the path, once one of Nearword's routes has the request.
         self.route: str | None = None
+        #: The answer's status has been sent.
+        self.begun = False
         #: Why it failed.
         self.error: Exception | None = None

@@ -70,5 +70,5 @@ def test_every_text_is_read_as_the_tokenizer_reads_it(model, texts, lookup):
 def test_ordinary_prose_needs_no_tokenizer(make_model):
     model = make_model(["the", "king", "don't", "e-mail", "1,000.5", "чай"])
     words = PlainReader(model.artifact, "subword").read(["The “king”, (e-mail) - don't! 1,000.5 чай zork U.S."])
-    assert (words.records[:, 0].tolist(), words.unknown) == ([0, 1, 3, 2, 4, 5, -1, -2], ["zork"])
+    assert (words.records[:, 0].tolist(), words.unknown) == ([0, 1, 3, 2, 4, 5, -1, -2], b"zork ")
     assert words.unsettled == [b"U.S."]

@@ -108,9 +108,11 @@ class Vectors:
             if self.dtype == "float32" and not len(factors):
                 return self._values[rows]
             rows = np.arange(*rows.indices(len(self)))
-        copies = np.empty((rows.size, self.dim), np.float32)
-        copy_rows(self.table, np.asarray(rows, np.int64).ravel(), factors, copies)
-        return copies if rows.ndim == 1 else copies.reshape(*rows.shape, self.dim)
+        if rows.ndim != 1:
+            return self._times(rows.ravel(), factors).reshape(*rows.shape, self.dim)
+        copies = np.empty((len(rows), self.dim), np.float32)
+        copy_rows(self.table, np.ascontiguousarray(rows, np.int64), factors, copies)
+        return copies
 
 
 def means(sums: Floats, totals: Floats) -> list[Floats | None]:

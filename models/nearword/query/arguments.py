@@ -19,7 +19,8 @@ def as_key(value: object, param: str = "word") -> str:
 
 
 def as_keys(values: Iterable[Key], param: str) -> list[str]:
-    return [value if isinstance(value, str) else as_key(value, param) for value in as_list(values, param)]
+    listed = values if type(values) is list else as_list(values, param)
+    return [value if isinstance(value, str) else as_key(value, param) for value in listed]
 
 
 def as_list(values: Iterable[Any], param: str) -> list[Any]:

@@ -121,13 +121,7 @@ class Engine:
     @keywords
     def vectors(self, words: Iterable[Key], **options: Unpack[VectorOptions]) -> WordVectors:
         """The vectors of `words`, as stored or at length one."""
-        options, subwords = checked(VectorOptions, options), self.artifact.subwords
-        found = self._resolver.resolve_all(as_keys(words, "words"), options["lookup"])
-        result = WordVectors(self._resolver.vectors(found, normalize=options["unit"]), found)
-        if options["explain"]:
-            spellings = (each.resolved or self._resolver.spelling(each.word) for each in result.inputs)
-            result.ngrams = [subwords.pieces(spelling) if subwords else [] for spelling in spellings]
-        return result
+        return self.word_vectors(as_keys(words, "words"), checked(VectorOptions, options))
 
     def similarity(self, pairs: Iterable[Sequence[Key]], *, lookup: Lookup = "subword") -> list[Similarity]:
         """The cosine of each pair of words. Raises `UnknownWordError` for a word without a vector."""
@@ -158,7 +152,7 @@ class Engine:
     @keywords
     def document_vectors(self, texts: Iterable[Text], **options: Unpack[DocumentOptions]) -> DocumentVectors:
         """A vector for each text or list of tokens."""
-        return self._embedder.embed(as_list(texts, "texts"), checked(DocumentOptions, options))
+        return self.text_vectors(as_list(texts, "texts"), checked(DocumentOptions, options))
 
     def placeholder(self, options: DocumentOptions) -> Floats:
         """A fixed unit vector to store for a text that has none: as near to orthogonal to real texts as can be."""
@@ -208,6 +202,20 @@ class Engine:
             options = {**options, "min_score": lowest}
         expander = Expander(self.artifact, self._resolver, self._word_search(options), options)
         return run_together(map(expander.expand, terms))
+
+    def word_vectors(self, words: Sequence[str], options: VectorOptions) -> WordVectors:
+        """`vectors`, for arguments that are already checked."""
+        found = self._resolver.resolve_all(words, options["lookup"])
+        result = WordVectors(self._resolver.vectors(found, normalize=options["unit"]), found)
+        if options["explain"]:
+            subwords = self.artifact.subwords
+            spellings = (each.resolved or self._resolver.spelling(each.word) for each in result.inputs)
+            result.ngrams = [subwords.pieces(spelling) if subwords else [] for spelling in spellings]
+        return result
+
+    def text_vectors(self, texts: Sequence[Text], options: DocumentOptions) -> DocumentVectors:
+        """`document_vectors`, for arguments that are already checked."""
+        return self._embedder.embed(texts, options)
 
     def plan_search(self, text: str | None, id: Key | None, options: DocumentSearchOptions) -> Plan[Matches]:
         """`search`, for a caller that runs the scans of many queries together."""

@@ -34,7 +34,8 @@ class PlainWords(NamedTuple):
     #: One for each word or unsettled run, with `UNKNOWN` or `UNSETTLED` in place of a row that was not found.
     records: NDArray[np.int32]
     bounds: NDArray[np.int64]
-    unknown: list[str]
+    #: With a space after each.
+    unknown: bytes
     #: For `decoded`.
     unsettled: list[bytes]
 
@@ -65,7 +66,7 @@ class PlainReader:
         return PlainWords(
             records[:count],
             bounds,
-            str(unknown[:unknown_bytes].data, "utf-8", "surrogatepass").split() if unknown_bytes else [],
+            unknown[:unknown_bytes].tobytes() if unknown_bytes else b"",
             unsettled[: unsettled_bytes - 1].tobytes().split(LIST_END) if unsettled_bytes else [],
         )
 

@@ -167,7 +167,7 @@ class DocumentVectors:
 
     @property
     def found(self) -> Mask:
-        return np.asarray(self.array.any(axis=1))
+        return np.logical_or.reduce(self.array, axis=1)  # type: ignore[no-any-return]
 
     @property
     def tokens(self) -> list[int]:
@@ -177,7 +177,7 @@ class DocumentVectors:
     @property
     def oov_tokens(self) -> list[int]:
         """How many of them are out of vocabulary, whether or not subwords gave them a vector."""
-        if not self.reading.oov:
+        if not len(self.reading.oov_positions):
             return [0] * len(self.array)
         bounds = self.reading.oov_positions.searchsorted(self.reading.bounds).tolist()
         return [stop - start for start, stop in pairwise(bounds)]

@@ -2,8 +2,9 @@
 
 import re
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import count
 
 import numpy as np
@@ -38,12 +39,19 @@ class Tokens:
     #: Positions in `SOURCES`.
     sources: Integers
     bounds: list[int]
-    #: Where the tokens without a row are, and what became of each.
+    #: Where the tokens without a row are.
     oov_positions: Integers
-    oov: list[Resolution]
+    #: Most callers only count them, so what became of each may be left to be worked out.
+    _oov: list[Resolution] | Callable[[], list[Resolution]]
     #: What was read, and how.
     texts: Sequence[Text] = ()
     lookup: Lookup = "subword"
+
+    @property
+    def oov(self) -> list[Resolution]:
+        if callable(self._oov):
+            self._oov = self._oov()
+        return self._oov
 
     def documents_of(self, positions: Integers) -> Integers:
         return np.searchsorted(self.bounds, positions, side="right") - 1
@@ -136,15 +144,17 @@ class TokenReader:
         if not (unknown or unsettled):
             return Tokens(rows, sources, bounds, _NOWHERE, [], texts, lookup)
         positions = (rows < 0).nonzero()[0]
-        composes = self._resolver.composes and lookup == "subword"
-        oov = self._composed(unknown) if composes else unknown_words(unknown)
-        if len(positions) > len(oov):
-            plain, by_key = iter(oov), memo.oov_by_key
-            oov = [next(plain) if key == UNKNOWN else by_key[key] for key in rows[positions].tolist()]
+        settled = {}
+        if unsettled:
+            keys = rows[positions]
+            settled = {at: memo.oov_by_key[keys[at]] for at in (keys != UNKNOWN).nonzero()[0].tolist()}
             rows[positions] = -1
-        if composes:
-            sources[positions] = [_SOURCE_CODES[found.source] for found in oov]
-        return Tokens(rows, sources, bounds, positions, oov, texts, lookup)
+        if not (self._resolver.composes and lookup == "subword"):
+            oov = partial(_in_order, unknown, settled, unknown_words)
+            return Tokens(rows, sources, bounds, positions, oov, texts, lookup)
+        composed = _in_order(unknown, settled, self._composed)
+        sources[positions] = [_SOURCE_CODES[found.source] for found in composed]
+        return Tokens(rows, sources, bounds, positions, composed, texts, lookup)
 
     def resolutions(self, text: str, tokens: Tokens, lookup: Lookup) -> list[Resolution]:
         """The distinct `tokens` of `text`, each as the caller spelled it. A phrase is spelled as its key is."""
@@ -202,3 +212,12 @@ def _spliced(records: NDArray[np.int32], bounds: NDArray[np.int64], packed: list
     spliced = np.empty((len(records) - len(packed) + len(tokens), 4), np.int32)
     splice(records, bounds, np.array([len(each) // _RECORD.size for each in packed]), tokens, spliced)
     return spliced
+
+
+def _in_order(
+    unknown: bytes, settled: dict[int, Resolution], resolve: Callable[[list[str]], list[Resolution]]
+) -> list[Resolution]:
+    """The `unknown` plain words, among the other tokens without a row, which are `settled` by their places."""
+    words = unknown.decode("utf-8", "surrogatepass").split()
+    plain = iter(resolve(words))
+    return [settled.get(at) or next(plain) for at in range(len(words) + len(settled))]

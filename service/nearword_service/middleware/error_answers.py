@@ -1,6 +1,5 @@
 """Answering any failure in the one error shape."""
 
-from collections.abc import Awaitable
 from contextlib import suppress
 from functools import partial
 
@@ -10,6 +9,7 @@ from fastapi.routing import APIRoute
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
+from starlette.routing import Router
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from nearword.errors import NearwordError, UnknownWordError
@@ -21,27 +21,30 @@ from nearword_service.service import Service
 
 
 class ErrorAnswers:
-    def __init__(self, app: ASGIApp, service: Service) -> None:
-        self.app, self._lane = app, service.lanes.ordinary
+    def __init__(self, app: ASGIApp, service: Service, router: Router) -> None:
+        self.app, self._lane, self._router = app, service.lanes.ordinary, router
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
             return await self.app(scope, receive, send)
-        begun = False
-
-        def send_and_note(message: Message) -> Awaitable[None]:
-            nonlocal begun
-            begun = True
-            return send(message)
-
         try:
-            return await self.app(scope, receive, send_and_note)
+            return await self.app(scope, receive, send)
         except Exception as error:
-            if begun:
+            if scope[EXCHANGE].begun:
                 raise
-            start, body = await self._answer(scope[EXCHANGE], error)
+            fault = self._unrouted(scope, error) if isinstance(error, HTTPException) else error
+            start, body = await self._answer(scope[EXCHANGE], fault)
+            del fault  # its traceback holds this frame
         await send(start)
         return await _send_body(scope[EXCHANGE], body, receive, send)
+
+    def _unrouted(self, scope: Scope, error: HTTPException) -> Exception:
+        if error.status_code != 405:
+            return unknown_route() if error.status_code == 404 else error
+        # The router names only the methods of the first route with this path.
+        routes = matching_routes(self._router, scope)
+        allowed = ", ".join(sorted({method for route in routes for method in route.methods or ()})) or "GET"
+        return HttpError(405, "method_not_allowed", f"Use {allowed}.", headers=[(b"allow", allowed.encode())])
 
     async def _answer(self, exchange: Exchange, error: Exception) -> tuple[Message, bytes]:
         exchange.error = error
@@ -78,14 +81,8 @@ async def _send_body(exchange: Exchange, body: bytes, receive: Receive, send: Se
         await send({"type": "http.response.body", "body": b""})
 
 
-async def not_found(request: Request, error: HTTPException) -> Response:
-    if isinstance(request.scope.get("route"), APIRoute):
+async def pass_on(request: Request, error: HTTPException) -> Response:
+    """Leaves the router's own 404 and 405 to `ErrorAnswers`."""
+    if error.status_code == 404 and isinstance(request.scope.get("route"), APIRoute):
         return await http_exception_handler(request, error)  # a user's route raised it, with its own meaning
-    raise unknown_route()
-
-
-async def method_not_allowed(request: Request, error: HTTPException) -> Response:
-    # The router names only the methods of the first route with this path.
-    routes = matching_routes(request.app.router, request.scope)
-    allowed = ", ".join(sorted({method for route in routes for method in route.methods or ()})) or "GET"
-    raise HttpError(405, "method_not_allowed", f"Use {allowed}.", headers=[(b"allow", allowed.encode())])
+    raise error

@@ -36,6 +36,7 @@ class RequestLog:
 
         def send_and_record(message: Message) -> Awaitable[None]:
             if message["type"] == "http.response.start":
+                exchange.begun = True
                 request_id = self._record(scope, exchange, message["status"])
                 message["headers"] = [*message.get("headers", ()), (b"x-request-id", request_id)]
             return send(message)

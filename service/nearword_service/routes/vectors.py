@@ -4,7 +4,6 @@ from typing import Annotated, Required
 
 from pydantic import Field
 
-from nearword.options import among
 from nearword.query.query_options import DocumentOptions, VectorOptions, Words
 from nearword.query.results import Encoding, Json
 from nearword_service.routes.shapes import Answer, Resolved, Shape
@@ -41,12 +40,13 @@ async def vectors(call: Call, request: VectorsRequest) -> Json:
     """The vector of each word, and how it was found. An unknown word has `null`."""
     call.limits.words(request["words"], "words")
     long = len(request["words"]) * call.model.dim > _MANY_NUMBERS
-    result = await call.work(
-        lambda: call.model.vectors(request["words"], **among(VectorOptions, request)),
-        long=long,
-    )
-    call.count(result.inputs)
-    return {"vectors": await call.work(lambda: in_pieces(result.entries(request["encoding_format"])), long=long)}
+
+    def answer() -> Json:
+        result = call.model.word_vectors(request["words"], request)
+        call.count(result.inputs)
+        return {"vectors": in_pieces(result.entries(request["encoding_format"]), many=long)}
+
+    return await call.work(answer, long=long)
 
 
 def slow_to_embed(call: Call, texts: int) -> bool:
@@ -77,9 +77,11 @@ async def document_vectors(call: Call, request: DocumentsRequest) -> Json:
     """A vector for each text. One without a usable token has `null`."""
     call.limits.batch(request["texts"], "texts")
     await call.limit_tokens(request["texts"], "texts")
-    options = among(DocumentOptions, request)
     long = slow_to_embed(call, len(request["texts"]))
-    result = await call.work(lambda: call.model.document_vectors(request["texts"], **options).counted(), long=long)
-    call.count(result.reading)
-    documents = await call.work(lambda: in_pieces(result.entries(request["encoding_format"])), long=long)
-    return {"method": result.method, "documents": documents}
+
+    def answer() -> Json:
+        result = call.model.text_vectors(request["texts"], request)
+        call.count(result.reading)
+        return {"method": result.method, "documents": in_pieces(result.entries(request["encoding_format"]), many=long)}
+
+    return await call.work(answer, long=long)

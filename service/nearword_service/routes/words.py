@@ -70,7 +70,7 @@ async def neighbors_batch(call: Call, request: BatchRequest) -> Json:
     call.bulk |= len(request["words"]) > (4 if request["exact"] else 128)
     options = among(NeighborOptions, request)
     results = await call.work(lambda: call.model.neighbors_batch(request["words"], **options), long=True)
-    call.count(result.query for result in results if result.query)
+    call.count([result.query for result in results if result.query])
     long = len(results) * request["k"] > 1000
     return {"results": await call.work(lambda: in_pieces(result.json() for result in results), long=long)}
 
@@ -133,7 +133,7 @@ async def similarity(call: Call, request: SimilarityRequest) -> Json:
     call.limits.word(max(call.words, key=len, default=""), "pairs")
     long = len(request["pairs"]) > _MANY_WORDS / 2
     results = await call.work(lambda: call.model.similarity(request["pairs"], lookup=request["lookup"]), long=long)
-    call.count(found for result in results for found in result.inputs)
+    call.count([found for result in results for found in result.inputs])
     return {"similarities": [result.json() for result in results]}
 
 
@@ -156,5 +156,5 @@ async def outlier(call: Call, request: OutlierRequest) -> Json:
     call.limits.words(request["words"], "words")
     call.words, long = request["words"], len(request["words"]) > _MANY_WORDS
     results = await call.work(lambda: call.model.outlier(request["words"], lookup=request["lookup"]), long=long)
-    call.count(result.input for result in results)
+    call.count([result.input for result in results])
     return {"outlier": results[0].word, "words": [result.json() for result in results]}

@@ -1,7 +1,7 @@
 """What a handler knows of one request besides its fields, and how it runs its work."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -90,15 +90,18 @@ class Call:
             read = await self.work(partial(self.model.document_vectors, texts, method="mean", lookup="normalized"))
             self.limits.corrections({found.word for found in read.reading.oov}, param)
 
-    def count(self, sent: Iterable[Resolution] | Tokens) -> None:
+    def count(self, sent: Sequence[Resolution] | Tokens) -> None:
         """Record how the caller's words or running text resolved, unless the caller is a backfill and says so."""
         if (choice := self.exchange.headers.get(b"x-nearword-drift")) and choice.strip().lower() in _OFF:
             return
+        service = self.service
         if isinstance(sent, Tokens):
-            self.service.metrics.read(self.model, sent)
+            service.metrics.read(self.model, sent)
+            service.monitor.read(self.model, sent, self._size)
         else:
-            self.service.metrics.looked_up(self.model, sent := list(sent))
-        self.service.monitor.add(self.model, sent, self._size)
+            others = [found for found in sent if found.source != "vocabulary"]
+            service.metrics.looked_up(self.model, len(sent), others)
+            service.monitor.looked_up(self.model, len(sent), others, self._size)
 
     async def _while_connected(self, outcome: "asyncio.Future[T]") -> T:
         """Wait for queued work, and drop it if the client hangs up."""

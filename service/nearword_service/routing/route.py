@@ -41,6 +41,7 @@ Example: TypeAlias = Callable[[str, str, str, str], Json]
 _API_VERSION = re.compile(rb"api-version=[^&]*")
 #: Bytes. A smaller body is parsed in less time than it takes to reach a thread.
 _PARSED_ON_LOOP = 32_768
+_NO_MATCH: tuple[Match, Scope] = Match.NONE, {}
 
 
 class ModelRequest(Options, total=False):
@@ -113,8 +114,13 @@ class LeanRoute(APIRoute):
         self.app = self._respond
 
     def matches(self, scope: Scope) -> tuple[Match, Scope]:
-        # The router asks every route in order, and this rules most out in a tenth of the time.
-        return super().matches(scope) if scope["path"].endswith(self._ending) else (Match.NONE, {})
+        # The router asks every route in order. These two cases take a tenth of the time, and settle nearly all.
+        if not (path := scope["path"]).endswith(self._ending):
+            return _NO_MATCH
+        if path == self._ending == self.path and scope["type"] == "http" and not scope.get("root_path"):
+            match = Match.FULL if scope["method"] == self.operation.method else Match.PARTIAL
+            return match, {"endpoint": self.endpoint, "path_params": scope.get("path_params", {}), "route": self}
+        return super().matches(scope)
 
     async def _respond(self, scope: Scope, receive: Receive, send: Send) -> None:
         answer = await self._answer(scope, receive)
@@ -190,7 +196,9 @@ def dumps(value: object) -> bytes:
     return orjson.dumps(value, option=orjson.OPT_SERIALIZE_NUMPY)
 
 
-def in_pieces(entries: Iterable[Json]) -> list[orjson.Fragment]:
-    """Serialise a few entries at a time. One large call would hold the GIL, and with it every other request."""
+def in_pieces(entries: Iterable[Json], *, many: bool = True) -> list[orjson.Fragment] | list[Json]:
+    """Serialise `many` entries a few at a time. One large call would hold the GIL, and with it every other request."""
+    if not many:
+        return list(entries)
     entries = iter(entries)
     return [orjson.Fragment(dumps(some)[1:-1]) for some in iter(lambda: list(islice(entries, 16)), [])]

@@ -3,7 +3,7 @@
 import asyncio
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, TypeAlias, get_args
 
@@ -72,15 +72,12 @@ class Metrics:
         with self._lock:
             self._durations[route, status].append(seconds)
 
-    def looked_up(self, model: Model, words: Iterable[Resolution]) -> None:
+    def looked_up(self, model: Model, words: int, others: Sequence[Resolution]) -> None:
+        """`others` are those of the `words` that are not keys as they stand."""
         with self._lock:
-            counts, keys = self._token_counts, 0
-            for found in words:
-                if found.source == "vocabulary":
-                    keys += 1
-                else:
-                    counts[model.name, found.source] += 1
-            counts[model.name, "vocabulary"] += keys
+            self._token_counts[model.name, "vocabulary"] += words - len(others)
+            for found in others:
+                self._token_counts[model.name, found.source] += 1
 
     def read(self, model: Model, tokens: Tokens) -> None:
         # Most tokens are keys, whose source is 0, so in a long text only the others are counted one by one.

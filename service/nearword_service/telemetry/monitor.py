@@ -65,14 +65,13 @@ class _Queue:
             self.texts[tokens.lookup] += texts
             self.allowance -= size
 
-    def add_lookups(self, words: Sequence[Resolution], size: int) -> None:
-        unknown = [found.word for found in words if found.oov]
-        self.sent["lookups"] += len(words)
-        if unknown:
+    def add_lookups(self, words: int, others: Sequence[Resolution], size: int) -> None:
+        self.sent["lookups"] += words
+        if others and (unknown := [found.word for found in others if found.oov]):
             self.sent["oov_lookups"] += len(unknown)
             if self.allowance > 0:
                 self.unknown_lookups += unknown
-                self.allowance -= size * len(unknown) / len(words)
+                self.allowance -= size * len(unknown) / words
 
 
 @dataclass(slots=True)
@@ -103,14 +102,15 @@ class Monitor:
         self._lock, self._saving = threading.Lock(), threading.Lock()
         metrics.expect(open_versions())
 
-    def add(self, model: Model, sent: Sequence[Resolution] | Tokens, size: int) -> None:
-        """Count the running text or the single words of a request of `size` bytes."""
+    def read(self, model: Model, tokens: Tokens, size: int) -> None:
+        """Count the running text of a request of `size` bytes."""
         with self._lock:
-            queue = self._queues.get(model) or self._open(model)
-            if isinstance(sent, Tokens):
-                queue.add_texts(sent, size)
-            else:
-                queue.add_lookups(sent, size)
+            (self._queues.get(model) or self._open(model)).add_texts(tokens, size)
+
+    def looked_up(self, model: Model, words: int, others: Sequence[Resolution], size: int) -> None:
+        """Count its single words. `others` are those that are not keys as they stand."""
+        with self._lock:
+            (self._queues.get(model) or self._open(model)).add_lookups(words, others, size)
 
     def run_until(self, stopped: threading.Event) -> None:
         repeat(self.flush, _SAVE_SECONDS, stopped)

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, repeat
+from itertools import chain
 from typing import Any
 from zlib import crc32
 
@@ -22,7 +22,7 @@ def encode(text: str) -> bytes:
 
 def listed(strings: Iterable[str], errors: str = "backslashreplace") -> bytes:
     """How kernels take many strings at once."""
-    return LIST_END.join([*map(str.encode, strings, repeat("utf-8"), repeat(errors)), b""])
+    return LIST_END.join([string.encode("utf-8", errors) for string in strings])
 
 
 class Strings:

@@ -113,7 +113,7 @@ class Tokenizer:
         return runs
 
     def _spaced(self, text: str) -> list[str]:
-        found = _TOKEN.findall(_ADDRESS.sub(" ", text))
+        found = _TOKEN.findall(_ADDRESS.sub(" ", text) if "." in text or ":" in text or "@" in text else text)
         return [self.without_suffixes(token) for token in found] if self.dotted_i else found
 
     def parts(self, token: str) -> list[str]:

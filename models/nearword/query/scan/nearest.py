@@ -48,7 +48,7 @@ def _shortcuts(thorough: Scan, k: int) -> list[Scan]:
         return []
     if subset is None:
         return [Scan(space, query, thorough.depth, calibrated)]
-    if thorough.cost < space.index_cost(calibrated):
+    if query.product is None and thorough.cost < 2 * space.index_cost(calibrated):
         return []
 
     # A filter may reject the very lists that a search would read, so it never narrows a partial search.

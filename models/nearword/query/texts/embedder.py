@@ -44,7 +44,7 @@ class Embedder:
                 return self._by_pieces(texts, options, partial(self.reader.read, texts, lookup))
             # The answer counts a misspelling as out of vocabulary, so it reports the reading without corrections.
             tokens = reading = self.reader.read(texts, uncorrected(lookup))
-            if reading.oov and lookup == "spelling":
+            if lookup == "spelling" and reading.oov:
                 tokens = self.reader.read(texts, "spelling")
         except TypeError as error:
             raise InvalidRequestError("Each text must be a string, or a list of strings.", param="texts") from error
