@@ -17,9 +17,9 @@ def remembered(method: Callable[[Owner, str], Result]) -> Callable[[Owner, str],
     @wraps(method)
     def recall(self: Owner, word: str) -> Result:
         try:
-            known: Result = vars(self)[name][word]
+            known: Result = self.__dict__[name][word]
         except KeyError:
-            known, memo = method(self, word), vars(self).setdefault(name, {})
+            known, memo = method(self, word), self.__dict__.setdefault(name, {})
             if len(memo) >= _MOST_WORDS:
                 memo.clear()
             if len(word) <= _LONGEST_WORD:

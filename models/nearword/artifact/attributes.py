@@ -105,8 +105,7 @@ class Attributes:
         return len(self._records)
 
     def take(self, rows: Iterable[int]) -> list[dict[str, Any]]:
-        data, offsets = self._records.bytes, self._records.offsets
-        return [orjson.loads(data[offsets[row] : offsets[row + 1]] or b"{}") for row in rows]
+        return [orjson.loads(record) if record else {} for record in self._records.take(rows)]
 
     def __iter__(self) -> Iterator[dict[str, Any]]:
         return iter(self.take(range(len(self))))

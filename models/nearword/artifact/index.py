@@ -86,7 +86,8 @@ class Index:
         estimates = np.empty(rows.shape, np.float32)
         first, *rest = map(faiss.swig_ptr, (coordinates, lists, biases, estimates, rows))
         # Another thread may change this back: both loops are right for any batch.
-        self._faiss.implem = _BY_QUERY if count < 4 else _BY_LIST
+        if self._faiss.implem != (loop := _BY_QUERY if count < 4 else _BY_LIST):
+            self._faiss.implem = loop
         with one_thread():
             self._faiss.search_preassigned_c(count, first, parameters.candidates, *rest, False, probing)
         return rows

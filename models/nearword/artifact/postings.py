@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from itertools import chain
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,8 +16,12 @@ from nearword.artifact.text.spellings import fold, unaccented
 from nearword.artifact.text.stems import stem
 from nearword.artifact.text.tokenizer import LONGEST_TOKEN, Tokenizer
 from nearword.artifact.text.vocabulary import Vocabulary
+from nearword.kernels.postings import Lists
 from nearword.memos import remembered
 from nearword.store.part import Part
+
+#: Documents in ascending order.
+Rows: TypeAlias = NDArray[np.int32]
 
 #: Stems share the keys with spellings, which never start with a space.
 STEM_MARK = " "
@@ -53,9 +58,14 @@ class Analyzer:
         for run in self.tokenizer.runs(chunk) if self.tokenizer.cuts(chunk) else ():
             yield from hidden_words(run)
 
-    @remembered
     def plain(self, word: str) -> str:
-        return word if self.tokenizer.items else unaccented(fold(self._joined(word), self.tokenizer))
+        if self.tokenizer.items or (word.isascii() and word.isalnum() and word.islower()):
+            return word
+        return self._plain(word)
+
+    @remembered
+    def _plain(self, word: str) -> str:
+        return unaccented(fold(self._joined(word), self.tokenizer))
 
     def keys(self, word: str) -> Iterator[str]:
         """A word's spelling comes before its stem, so a later stemmer still finds every word that was indexed."""
@@ -77,7 +87,9 @@ class Postings:
         self.analyzer, self.documents = analyzer, documents
         self._arrays, self._keys = part.arrays, Vocabulary(part)
         self._terms, self._starts = part.arrays["terms"].data, part.arrays["starts"].data
-        self._rows, self._weights = part.arrays["rows"], part.arrays["weights"]
+        self.lists = Lists(
+            part.arrays["starts"].astype(np.int64, copy=False), part.arrays["rows"], part.arrays["weights"]
+        )
         #: Each term's highest weight.
         self.peaks: Floats = part.arrays["peaks"]
 
@@ -103,18 +115,21 @@ class Postings:
 
     def terms(self, text: str) -> dict[int, str]:
         """The distinct terms of `text` that some document holds, each with one of its words."""
-        words = dict.fromkeys(word for chunk in dict.fromkeys(text.split()) for word in self.analyzer.words(chunk))
-        return {term: word for word in words if (term := self.term(word)) is not None}
+        return dict(chain.from_iterable(map(self._terms_of_chunk, dict.fromkeys(text.split()))))
+
+    @remembered
+    def _terms_of_chunk(self, chunk: str) -> list[tuple[int, str]]:
+        return [(term, word) for word in self.analyzer.words(chunk) if (term := self.term(word)) is not None]
 
     def holders(self, terms: Integers) -> NDArray[np.int64]:
         """How many documents hold each of `terms`."""
-        counts: NDArray[np.int64] = self._arrays["starts"][terms + 1] - self._arrays["starts"][terms]
+        counts: NDArray[np.int64] = self.lists.starts[1:].take(terms) - self.lists.starts.take(terms)
         return counts
 
-    def __getitem__(self, term: int) -> tuple[Integers, Floats]:
+    def __getitem__(self, term: int) -> tuple[Rows, Floats]:
         """The term's documents in order, and its weight in each."""
         span = slice(self._starts[term], self._starts[term + 1])
-        return self._rows[span], self._weights[span]
+        return self.lists.rows[span], self.lists.weights[span]
 
 
 def spellings_among(terms: dict[str, int]) -> dict[str, int]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nearword.arrays import Integers
-from nearword.artifact.text.spellings import sketches
+from nearword.artifact.text.sketches import alike, sketches, within
 from nearword.artifact.text.strings import Strings
 
 _MOST_CANDIDATES = 1000
@@ -21,7 +21,7 @@ class TermDictionary:
         self.words, self._written = Strings(arrays, "words"), Strings(arrays, "written")
         #: Each word's term.
         self.terms: Integers = arrays["word_terms"]
-        self._by_length, self._length_starts = arrays["by_length"], arrays["length_starts"]
+        self._by_length, self._length_starts = arrays["by_length"], arrays["length_starts"].tolist()
         self._letters = arrays["letters"]
 
     @staticmethod
@@ -52,17 +52,8 @@ class TermDictionary:
         return slice(first, bisect_left(self.words, prefix + "\U0010ffff", first))
 
     def near(self, word: str, edits: int) -> list[int]:
-        """The words within `edits` of a short `word`. Swapping two neighbouring letters is one edit."""
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
-
-        first, end = self._length_starts[[max(len(word) - edits, 0), len(word) + edits + 1]]
-        (own,), _ = sketches([word])
-        # An edit adds at most one letter and removes at most one, which rules out nearly every word unread.
-        places = first + np.flatnonzero(np.bitwise_count(self._letters[first:end] ^ own) <= 2 * edits)
-        theirs = self._letters[places]
-        apart = np.maximum(np.bitwise_count(theirs & ~own), np.bitwise_count(own & ~theirs))
-        places = np.concatenate([places[apart == count] for count in range(edits + 1)])[:_MOST_CANDIDATES]
-        numbers = self._by_length[places].tolist()
-        found = process.extract(word, self.words.take(numbers), scorer=OSA.distance, score_cutoff=edits, limit=None)
-        return [numbers[at] for _, _, at in found]
+        """The words within `edits` of a short `word`."""
+        first, end = self._length_starts[max(len(word) - edits, 0)], self._length_starts[len(word) + edits + 1]
+        places = alike(word, edits, _MOST_CANDIDATES, self._letters[first:end])[:_MOST_CANDIDATES]
+        numbers = self._by_length[first:].take(places)
+        return [numbers.item(at) for _, _, at in within(word, edits, self.words.take(numbers))]

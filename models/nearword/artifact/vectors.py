@@ -108,7 +108,7 @@ class Vectors:
             if self.dtype == "float32" and not len(factors):
                 return self._values[rows]
             rows = np.arange(*rows.indices(len(self)))
-        if rows.ndim != 1:
+        elif rows.ndim != 1:
             return self._times(rows.ravel(), factors).reshape(*rows.shape, self.dim)
         copies = np.empty((len(rows), self.dim), np.float32)
         copy_rows(self.table, np.ascontiguousarray(rows, np.int64), factors, copies)

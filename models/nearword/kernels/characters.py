@@ -1,8 +1,14 @@
 """Reading UTF-8 a character at a time."""
 
+from typing import Any
+
+import numpy as np
+
 from nearword.kernels.hashing import end_of
+from nearword.kernels.instructions import LANES
 from nearword.kernels.machine_code import kernel
-from nearword.kernels.operands import Bytes, Int64s, UInt32s, Utf8
+from nearword.kernels.operands import Bytes, Int32s, Int64Rows, Int64s, UInt32s, Utf8
+from nearword.kernels.screening import above, first_of
 
 _ZERO, _UNDERSCORE, _BAR, _COLON = b"0_|:"
 _FNV_BASIS, _FNV_PRIME = 2166136261, 16777619
@@ -15,6 +21,35 @@ def sketch_words(listed: bytes, letters: UInt32s, lengths: Bytes) -> int:
         end = end_of(listed, start)
         letters[at], lengths[at] = sketch(listed[start:end])
         start = end + 1
+    return 0
+
+
+@kernel(nogil=True)
+def screen_sketches(
+    word: bytes, letters: UInt32s, lengths: Bytes, closeness: Int32s, found: Int64Rows, counts: Int64s
+) -> int:
+    """For none, one and two edits, as far as `found` goes: the first sketches that are so many from the word's.
+
+    An edit adds at most one letter and removes at most one, which rules out nearly every word unread.
+    """
+    own, length = sketch(word)
+    counts[:], limit = 0, len(found)
+    for first in range(0, len(letters), len(closeness)):
+        block, sizes = letters[first : first + len(closeness)], lengths[first : first + len(closeness)]
+        for at in range(min(len(block), len(closeness))):
+            closeness[at] = -_capped_count(np.uint32(block[at] & ~own), np.uint32(own & ~block[at]))
+        for at in range(min(len(sizes), len(closeness))):
+            closeness[at] = min(closeness[at], -abs(np.int32(np.int32(sizes[at]) - np.int32(length))))
+        for start in range(0, len(block), LANES):
+            bits = above(closeness[: len(block)], start, -limit)
+            while bits:
+                at, bits = first_of(bits, start)
+                edits = -closeness[at]
+                if counts[edits] < found.shape[1]:
+                    found[edits, counts[edits]] = first + at
+                    counts[edits] += 1
+        while limit and counts[limit - 1] == found.shape[1]:
+            limit -= 1
     return 0
 
 
@@ -62,6 +97,15 @@ def character_at(text: Utf8, at: int) -> tuple[int, int]:
     for byte in text[at + 1 : at + size]:
         point = point << 6 | byte & 0x3F
     return point, at + size
+
+
+def _capped_count(added: Any, removed: Any) -> Any:
+    """How many bits the larger set has, up to three. AVX2 has no instruction for the full count."""
+    count = np.int32(0)
+    for _ in range(3):
+        count = np.int32(count + (np.uint32(added | removed) != 0))
+        added, removed = np.uint32(added & np.uint32(added - 1)), np.uint32(removed & np.uint32(removed - 1))
+    return count
 
 
 def _continues(word: Utf8, at: int) -> bool:

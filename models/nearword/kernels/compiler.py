@@ -2,22 +2,20 @@
 
 import pkgutil
 import sys
-from collections.abc import Callable
 from importlib import import_module
 from inspect import getmembers, isfunction
 from typing import Any, get_type_hints
 
 import llvmlite.binding as llvm
-from llvmlite import ir
 from numba import njit, types
-from numba.extending import lower_builtin, register_jitable, type_callable
+from numba.extending import register_jitable
 
 from nearword import kernels
+from nearword.kernels import lowering
 from nearword.kernels.entries import Entry, numba_type
 from nearword.kernels.machine_code import DECLARED, REDUCTIONS, target_machine
-from nearword.kernels.operands import prefetch
 
-_NO_KERNELS = ("compiler", "entries", "machine_code", "operands")
+_NO_KERNELS = ("compiler", "entries", "instructions", "lowering", "machine_code", "operands")
 _OPTIONS = {"boundscheck": True, "error_model": "numpy", "fastmath": False, "forceinline": True}
 _FOR_REDUCTIONS = _OPTIONS | {"fastmath": {"reassoc", "contract"}, "forceinline": False}
 _RUNTIME = ("NRT_", "numba_")
@@ -25,22 +23,8 @@ _RUNTIME = ("NRT_", "numba_")
 _NO_COUNTING = "define void @NRT_incref(ptr %0) { ret void } define void @NRT_decref(ptr %0) { ret void }"
 
 
-@type_callable(prefetch)  # type: ignore[untyped-decorator]
-def _type_prefetch(_: object) -> Callable[..., Any]:
-    return lambda address: types.void
-
-
-@lower_builtin(prefetch, types.Integer)  # type: ignore[untyped-decorator]
-def _lower_prefetch(context: Any, builder: Any, _: object, arguments: list[Any]) -> Any:
-    pointer, number = ir.IntType(8).as_pointer(), ir.IntType(32)
-    signature = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
-    instruction = builder.module.declare_intrinsic("llvm.prefetch", [pointer], signature)
-    reading, every_level, data = number(0), number(3), number(1)
-    builder.call(instruction, [builder.inttoptr(arguments[0], pointer), reading, every_level, data])
-    return context.get_dummy_value()
-
-
 def main() -> None:
+    lowering.register()
     for found in pkgutil.iter_modules(kernels.__path__):
         if found.name not in _NO_KERNELS:
             module = import_module(f"{kernels.__name__}.{found.name}")

@@ -5,10 +5,11 @@ from zlib import crc32
 
 import numpy as np
 
+from nearword.kernels.instructions import prefetch
 from nearword.kernels.machine_code import kernel
-from nearword.kernels.operands import Bytes, Int32s, Int64s, UInt32s, Utf8, prefetch
+from nearword.kernels.operands import Bytes, Int32s, Int64s, UInt32s, Utf8
 
-#: Ends each string of a list. UTF-8 never holds this byte.
+#: Ends a string of a list. UTF-8 never holds this byte.
 END = 0xFF
 #: A look-up mostly waits for memory, and this many can wait at once.
 TOGETHER = 32

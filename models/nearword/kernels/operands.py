@@ -21,7 +21,3 @@ Float32Stack: TypeAlias = Annotated[NDArray[Any], np.float32, 3]
 
 #: Inside a kernel, `bytes` is an array too.
 Utf8: TypeAlias = bytes | Bytes
-
-
-def prefetch(address: int) -> None:
-    """Ask for memory that will soon be read. Any address is harmless. The compiler makes this one instruction."""

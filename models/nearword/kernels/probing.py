@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from nearword.kernels.machine_code import kernel
+from nearword.kernels.machine_code import kernel, reduction
 from nearword.kernels.operands import Float32Rows, Float32s, Int8Rows, Int64Rows
 
 #: This many lists are always read.
@@ -24,10 +24,8 @@ def project(projection: Projection, queries: Float32Rows, products: Float32Rows)
     for query in range(len(queries)):
         own = products[query]
         own[:] = 0
-        for d, weight in enumerate(queries[query]):
-            values = projection.values[d]
-            for column in range(min(len(own), len(values))):
-                own[column] += weight * np.float32(values[column])
+        for d in range(0, queries.shape[1], 4):
+            _add_four(projection.values[d:], queries[query, d:], own)
         for column in range(min(len(own), len(projection.scales))):
             own[column] *= projection.scales[column]
     return 0
@@ -85,3 +83,14 @@ def choose_lists(means: Float32Rows, gaps: Float32Rows, margin: float, lists: In
         for at in range(count):
             biases[query, at] = means[query, chosen[at]]
     return 0
+
+
+@reduction
+def _add_four(rows: Int8Rows, weights: Float32s, total: Float32s) -> None:
+    """The first four rows or fewer, weighted. One at a time, most of the work would be loading and storing `total`."""
+    last, none = min(len(rows), len(weights)) - 1, np.float32(0)
+    a, b, c, d = rows[0], rows[min(1, last)], rows[min(2, last)], rows[min(3, last)]
+    u, v = weights[0], weights[1] if last > 0 else none
+    w, x = weights[2] if last > 1 else none, weights[3] if last > 2 else none
+    for at in range(min(len(total), rows.shape[1])):
+        total[at] += u * np.float32(a[at]) + v * np.float32(b[at]) + w * np.float32(c[at]) + x * np.float32(d[at])

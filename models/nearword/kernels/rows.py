@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from nearword.kernels.instructions import prefetch
 from nearword.kernels.machine_code import kernel, reduction
 from nearword.kernels.operands import (
     Float32Rows,
@@ -14,7 +15,6 @@ from nearword.kernels.operands import (
     Int16Rows,
     Int64Rows,
     Int64s,
-    prefetch,
 )
 
 #: Below this, a reciprocal overflows float32.
@@ -22,6 +22,8 @@ SMALLEST_NORM = 1e-30
 #: How many rows are on their way from memory while one is read.
 _AHEAD = 8
 _CACHE_LINE = 64
+#: A table of so few numbers stays in the processor's cache.
+_CACHED = 2**17
 
 
 class Table(NamedTuple):
@@ -120,6 +122,8 @@ def cosine(table: Table, row: int, query: Float32s) -> Any:
 
 def fetch_ahead(table: Table, rows: Int64s, at: int) -> None:
     """For a loop over `rows` that is about to read `rows[at]`."""
+    if table.float32.size + table.float16.size + table.int8.size <= _CACHED:
+        return
     for row in rows[at + _AHEAD if at else 0 : at + _AHEAD + 1]:
         prefetch(table.inverse_norms[row:].ctypes.data)
         if len(table.float32):

@@ -1,6 +1,5 @@
 """Ranking the keys that a word may be a misspelling of, as a noisy channel does: by their frequency and the slip's."""
 
-from collections import Counter
 from math import log
 
 from nearword.artifact.artifact import Artifact
@@ -14,15 +13,15 @@ def corrections(artifact: Artifact, word: str) -> list[tuple[int, int]]:
     """(edits, row) of keys, the likeliest first. Large vocabularies hold misspellings too, so nearest is not best."""
     spellings = artifact.spellings
     typed = spellings.plain(word)
-    letters = Counter(typed)
 
-    def surprise(candidate: tuple[int, int]) -> float:
-        edits, row = candidate
-        key = spellings.plain(artifact.vocabulary[row])
-        slip = _EDIT * edits + _ADDED_LETTER * (letters - Counter(key)).total() + _FIRST_LETTER * (key[:1] != typed[:1])
-        return slip + log(row + 100)
+    def surprise(candidate: tuple[int, int, str]) -> float:
+        edits, row, key = candidate
+        added = typed
+        for letter in key:
+            added = added.replace(letter, "", 1)
+        return _EDIT * edits + _ADDED_LETTER * len(added) + _FIRST_LETTER * (key[:1] != typed[:1]) + log(row + 100)
 
-    return sorted(spellings.misspelled(word)[:_MOST_WEIGHED], key=surprise)
+    return [(edits, row) for edits, row, _ in sorted(spellings.misspelled(word)[:_MOST_WEIGHED], key=surprise)]
 
 
 def is_correctable(word: str) -> bool:

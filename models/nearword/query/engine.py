@@ -39,10 +39,10 @@ from nearword.query.results import (
     Terms,
     WordVectors,
 )
+from nearword.query.scan.best_rows import top
 from nearword.query.scan.plans import Plan, run, run_together
 from nearword.query.scan.scans import Query
 from nearword.query.search.collection import Collection
-from nearword.query.search.lexical import top
 from nearword.query.texts.embedder import Embedder
 from nearword.query.tokens import Text, Tokens
 from nearword.query.where import Filter

@@ -1,8 +1,7 @@
 """From a caller's word to a vector."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain, islice, repeat
 from typing import Literal, NamedTuple, TypeAlias, cast, get_args
 
@@ -17,6 +16,7 @@ from nearword.artifact.vectors import unit
 from nearword.errors import EmptyQueryError, UnknownWordError, quote
 from nearword.query.arguments import Key, as_key
 from nearword.query.corrections import corrections, is_correctable
+from nearword.query.tuples import maker
 
 Lookup: TypeAlias = Literal["exact", "normalized", "subword", "spelling"]
 Source: TypeAlias = Literal["vocabulary", "normalized", "subword", "unknown", "spelling"]
@@ -46,8 +46,7 @@ class Resolution(NamedTuple):
         return {"word": self.word, "resolved": self.resolved, "source": self.source}
 
 
-#: Takes all five fields, in half the time of the named tuple's own constructor.
-_made = cast(Callable[[tuple[object, ...]], Resolution], partial(tuple.__new__, Resolution))
+_made = maker(Resolution)
 
 
 @dataclass(slots=True)

@@ -1,13 +1,13 @@
 """`where`: from conditions on attributes to the rows that meet them."""
 
 from collections.abc import Iterator, Mapping
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Annotated, Any, Literal, TypeAlias
 
 import numpy as np
 import orjson
 from pydantic import Field, FiniteFloat, PlainValidator, StrictBool, ValidationError
-from pydantic_core import PydanticCustomError
+from pydantic_core import PydanticCustomError, SchemaValidator
 
 from nearword.arrays import Integers, Mask
 from nearword.artifact.attributes import Attributes, Column, indexed
@@ -68,12 +68,18 @@ def _operands(name: str, condition: object) -> list[Any]:
 
 def _validated(name: str, condition: object) -> object:
     try:
-        return validator(_CONDITION).validate_python(condition, strict=True)
+        return _condition_validator().validate_python(condition, strict=True)
     except ValidationError:
         expected = {"not": "an object of conditions", "any": "a list of objects of conditions"}.get(
             name, "a value, a list of up to 10,000 values, or an object with gt, gte, lt or lte"
         )
         raise _refusal(f"the condition on {quote(name)} must be {expected}") from None
+
+
+@cache
+def _condition_validator() -> SchemaValidator:
+    """`validator` remembers too, but hashing this type takes longer than validating."""
+    return validator(_CONDITION)
 
 
 def _refusal(reason: str) -> PydanticCustomError:
@@ -99,7 +105,7 @@ def _subset(attributes: Attributes | None, written: bytes) -> Subset:
     where = orjson.loads(written)
     if attributes is None:
         raise _no_attribute(next(iter(where)), {})
-    return Subset(_meeting_all(attributes, where), len(attributes))
+    return Subset(_meeting_all(attributes, where), len(attributes), lasting=True)
 
 
 def _meeting_all(attributes: Attributes, where: Mapping[str, Any]) -> Mask:

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
-from nearword.artifact.text.strings import HashTable, encode, listed
+from nearword.arrays import Mask
+from nearword.artifact.text.sketches import alike, sketches, within
+from nearword.artifact.text.strings import HashTable, encode
 from nearword.artifact.text.tokenizer import Tokenizer
 from nearword.artifact.text.unicode import normalized
 from nearword.artifact.text.vocabulary import Vocabulary
 from nearword.artifact.vectors import blocks
-from nearword.kernels.characters import sketch_words
 from nearword.store.part import Part
 
 JOINER = "_"
@@ -77,23 +78,22 @@ class Spellings:
         matches = [row for row, form in forms if form == folded]
         return next(iter(matches or [row for row, form in forms if unaccented(form) == plain]), None)
 
-    def misspelled(self, word: str) -> list[tuple[int, int]]:
-        """(edits, row) for keys within two edits of `word`, or one if it is short; nearest and most frequent first."""
-        from rapidfuzz import process
-        from rapidfuzz.distance import OSA
-
+    def misspelled(self, word: str) -> list[tuple[int, int, str]]:
+        """(edits, row, plainest form), in order, for keys within two edits of `word`, or one if it is short."""
         plain = self.plain(word)
         edits = 1 if len(plain) < 5 else 2
-        (letters,), (length,) = sketches([plain])
-        # An edit adds at most one letter and removes at most one, which rules out nearly every key unread.
-        rows = np.flatnonzero(np.bitwise_count(self._letters ^ letters) <= 2 * edits)
-        theirs = self._letters[rows]
-        apart = np.maximum(np.bitwise_count(theirs & ~letters), np.bitwise_count(letters & ~theirs))
-        apart = np.maximum(apart, np.abs(self._lengths[rows].astype(np.int16) - length))
-        rows = np.concatenate([rows[apart == count][:_MOST_CANDIDATES] for count in range(edits + 1)])
-        keys = [self.plain(key) for key in self._vocabulary.take(rows.tolist())]
-        found = process.extract(plain, keys, scorer=OSA.distance, score_cutoff=edits, limit=None)
-        return sorted((int(distance), int(rows[index])) for _, distance, index in found)
+        rows = alike(plain, edits, _MOST_CANDIDATES, self._letters, self._lengths)
+        keys = self._vocabulary.take(rows)
+        for at in self._respelled.take(rows).nonzero()[0].tolist():
+            keys[at] = self.plain(keys[at])
+        return sorted((distance, rows.item(at), key) for key, distance, at in within(plain, edits, keys))
+
+    @cached_property
+    def _respelled(self) -> Mask:
+        """Which keys are not in their plainest form."""
+        mask = np.zeros(len(self._vocabulary), np.bool_)
+        mask[self._table.buckets.rows] = True
+        return mask
 
     def decorated(self, word: str) -> Iterator[int]:
         """Keys that hold `word` as a whole piece, as `/c/en/otter`, `ENTITY/Otter_Bay` and `otter_NOUN` do."""
@@ -105,10 +105,3 @@ class Spellings:
 
     def _holds(self, row: int, piece: re.Pattern[str]) -> bool:
         return piece.search(self.plain(self._vocabulary[row])) is not None
-
-
-def sketches(words: Sequence[str]) -> tuple[NDArray[np.uint32], NDArray[np.uint8]]:
-    """Per word, a set of its characters in 32 bits, and its length. Bit 0 stands for ASCII punctuation."""
-    letters, lengths = np.empty(len(words), np.uint32), np.empty(len(words), np.uint8)
-    sketch_words(listed(words, "replace"), letters, lengths)
-    return letters, lengths

@@ -11,8 +11,10 @@ from numpy.typing import NDArray
 
 from nearword.arrays import Integers
 from nearword.kernels.hashing import END, Buckets
+from nearword.kernels.strings import Packed, list_strings, measure_strings
 
 LIST_END = bytes([END])
+_DECODED_END = LIST_END.decode("utf-8", "surrogateescape")
 
 
 def encode(text: str) -> bytes:
@@ -32,6 +34,9 @@ class Strings:
         # Indexing a memoryview is several times as fast as indexing an array.
         self.bytes = arrays[name].data
         self.offsets = arrays[f"{name}_offsets"].data
+        offsets, none = arrays[f"{name}_offsets"], np.empty(0, np.uint32)
+        narrow, wide = (offsets, none) if offsets.dtype == np.uint32 else (none, offsets)
+        self._packed = Packed(arrays[name], narrow, wide.view(np.int64))
 
     @staticmethod
     def pack(strings: Iterable[str], name: str) -> dict[str, NDArray[Any]]:
@@ -49,8 +54,12 @@ class Strings:
         return str(self.bytes[self.offsets[row] : self.offsets[row + 1]], "utf-8")
 
     def take(self, rows: Iterable[int]) -> list[str]:
-        data, offsets = self.bytes, self.offsets
-        return [str(data[offsets[row] : offsets[row + 1]], "utf-8") for row in rows]
+        chosen = np.ascontiguousarray(rows, np.int64) if isinstance(rows, np.ndarray) else np.fromiter(rows, np.int64)
+        data = np.empty(measure_strings(self._packed, chosen), np.uint8)
+        list_strings(self._packed, chosen, data)
+        strings = str(data.data, "utf-8", "surrogateescape").split(_DECODED_END)
+        strings.pop()
+        return strings
 
 
 class HashTable:

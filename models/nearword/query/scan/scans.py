@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,9 +11,12 @@ from numpy.typing import NDArray
 from nearword.arrays import Floats, Integers, Mask
 from nearword.artifact.index import SearchParameters
 from nearword.artifact.space import Kind, Space
+from nearword.artifact.vectors import Vectors
 from nearword.query.scan.best_rows import BestRows
 
 _BATCH = 256
+#: 4 MB.
+_MOST_COPIED = 2**20
 
 
 class Product(NamedTuple):
@@ -42,10 +45,12 @@ class Hits(NamedTuple):
 class Subset:
     """The rows that a filter allows: the first few, a sorted array of them, or a mask."""
 
-    def __init__(self, chosen: int | Integers | Mask, size: int) -> None:
-        self._size = size
+    def __init__(self, chosen: int | Integers | Mask, size: int, *, lasting: bool = False) -> None:
+        """A `lasting` one serves many queries of one space."""
+        self._size, self._lasting = size, lasting
+        self._units: Floats | None = None
         self.scattered = not isinstance(chosen, int)
-        self._few = not isinstance(chosen, int) and chosen.dtype != np.bool_ and len(chosen) > 0
+        self._listed = not isinstance(chosen, int) and chosen.dtype != np.bool_ and len(chosen) > 0
         self.key: Hashable = chosen if isinstance(chosen, int) else self
         if isinstance(chosen, int):
             self.count = min(chosen, size)
@@ -68,12 +73,18 @@ class Subset:
     def bitmap(self) -> NDArray[np.uint8]:
         return np.packbits(self.mask, bitorder="little")
 
+    def units(self, vectors: Vectors) -> Floats | None:
+        """Its unit vectors side by side, if they are worth keeping. Scattered rows are far slower to read."""
+        if self._units is None and self._lasting and self.count * vectors.dim <= _MOST_COPIED:
+            self._units = vectors.units(self.rows)
+        return self._units
+
     def allows(self, rows: list[int]) -> list[bool]:
         if not self.scattered:
             return [row < self.count for row in rows]
-        if self._few:  # a mask would be as long as the vocabulary
-            return (self.rows.take(self.rows.searchsorted(rows), mode="clip") == rows).tolist()  # type: ignore[no-any-return]
-        return self.mask.take(rows).tolist()
+        # The mask of a list of rows would be as long as the vocabulary.
+        allowed = self.rows.take(self.rows.searchsorted(rows), mode="clip") == rows if self._listed else self.mask[rows]
+        return cast(list[bool], allowed.tolist())
 
 
 @dataclass(slots=True)
@@ -130,8 +141,10 @@ def search(
         candidates = space.index.candidates(directions, parameters, subset.bitmap if subset else None)
         candidates.sort()
         best.offer(candidates)
+    elif subset and subset.scattered:
+        best.scan(subset.rows, subset.units(space.vectors))
     else:
-        best.scan(len(space.vectors) if subset is None else subset.rows if subset.scattered else subset.count)
+        best.scan(subset.count if subset else len(space.vectors))
     return best.ranked()
 
 

@@ -10,7 +10,7 @@ from nearword.artifact.artifact import Artifact
 from nearword.artifact.stored_documents import Documents
 from nearword.memos import remembered
 from nearword.query.search.lexical import PostingList
-from nearword.query.search.posting_lists import MOST_COMPARED, shared, stored
+from nearword.query.search.posting_lists import MOST_COMPARED, Completions, completions, shared, stored
 from nearword.query.words.expansion import stop_words
 
 #: So many of a model's first keys are real words, which are never corrected.
@@ -59,7 +59,7 @@ class Corrector:
             numbers = [
                 number for number, rank in zip(numbers, ranks, strict=True) if rank is not None and 10 * rank < own
             ]
-        by_term = {int(dictionary.terms[number]): number for number in reversed(numbers)}
+        by_term = {dictionary.terms.item(number): number for number in reversed(numbers)}
         commonest = sorted(by_term, key=lambda term: -len(self._postings[term][0]))
         return [by_term[term] for term in commonest[:_MOST_CANDIDATES]]
 
@@ -78,8 +78,12 @@ class Corrector:
 
         return max(numbers[:_MOST_CANDIDATES], key=together) if context and len(numbers) > 1 else numbers[0]
 
+    @remembered
+    def completions(self, prefix: str) -> Completions:
+        return completions(self._postings, self._postings.analyzer.plain(prefix))
+
     def list_of(self, number: int) -> PostingList:
-        return stored(self._postings, int(self._postings.dictionary.terms[number]))
+        return stored(self._postings, self._postings.dictionary.terms.item(number))
 
     @remembered
     def split_known(self, word: str) -> tuple[str, list[PostingList]] | None:
@@ -93,10 +97,7 @@ class Corrector:
             return None
         found, word = [], postings.analyzer.tokenizer.lower(word)
         real = known or self.is_common(word)
-        for at in range(1, len(word)):
-            halves = word[:at], word[at:]
-            if any(len(half) < 2 + known and not half.isdigit() for half in halves) or word[at - 1 : at + 1].isdigit():
-                continue
+        for halves in _cuts(word, 2 + known):
             first = postings.term_of_key(postings.analyzer.plain(halves[0]))
             if first is None or (second := postings.term(halves[1])) is None:
                 continue
@@ -118,3 +119,11 @@ class Corrector:
             if f"{first} {second.removesuffix('s')}" in lower(str(opening, "utf-8", "ignore")).replace("-", " "):
                 return True
         return False
+
+
+def _cuts(word: str, shortest: int) -> list[tuple[str, str]]:
+    """Each half has `shortest` characters, or is a whole number."""
+    if word.isalpha():
+        return [(word[:at], word[at:]) for at in range(shortest, len(word) - shortest + 1)]
+    cuts = ((word[:at], word[at:]) for at in range(1, len(word)) if not word[at - 1 : at + 1].isdigit())
+    return [halves for halves in cuts if all(len(half) >= shortest or half.isdigit() for half in halves)]

@@ -7,16 +7,15 @@ from itertools import pairwise
 import numpy as np
 import regex
 
-from nearword.arrays import Floats, Integers, Mask
-from nearword.artifact.postings import idf
+from nearword.arrays import Floats
+from nearword.artifact.postings import Rows, idf
 from nearword.artifact.stored_documents import Documents
 from nearword.query.results import Correction
 from nearword.query.search.correcting import Corrector
-from nearword.query.search.lexical import PostingList, TermQuery
+from nearword.query.search.lexical import PostingList, TermQuery, held
 from nearword.query.search.posting_lists import (
     MOST_COMPARED,
     any_of,
-    completions,
     in_place_of,
     relatives,
     shared,
@@ -50,9 +49,12 @@ class _Word:
 
 
 class Interpretation:
-    """`terms` rank by BM25, and `text` is what to embed."""
+    """`text` is what to embed. `terms` rank by BM25, but lack other forms of a word unless the search is `lexical`."""
 
-    def __init__(self, documents: Documents, corrector: Corrector, text: str, *, typos: bool, prefix: bool) -> None:
+    def __init__(
+        self, documents: Documents, corrector: Corrector, text: str, *, typos: bool, prefix: bool, lexical: bool
+    ) -> None:
+        self._lexical = lexical
         self._postings, self._legacy, self._corrector = documents.postings, documents.legacy, corrector
         self.corrections: list[Correction] = []
         self._typed: dict[int, PostingList] = {}
@@ -76,65 +78,67 @@ class Interpretation:
         if self.unfinished:
             last = self._read(tokens[-1]) if rest else self._words
             self._complete(tokens[-1], last[-2:])
-        if not (self._legacy or analyzer.tokenizer.items):
+        if lexical and not (self._legacy or analyzer.tokenizer.items):
             self._add_codes(head)
         if typos and not analyzer.tokenizer.items:
             self._join()
             self._correct()
             self._split_known()
 
-        self.terms = TermQuery([*self._typed.values(), *self._variants, *self._below_exact()])
-        meant = [word.typed if word.meant is None else word.meant for word in self._words]
-        self.text = " ".join(meant + rest) if any(word.meant for word in self._words) else text
+        self.terms = TermQuery([*self._typed.values(), *self._variants, *(self._below_exact() if lexical else ())])
+        self.text = text
+        if any(word.meant for word in self._words):
+            self.text = " ".join([word.typed if word.meant is None else word.meant for word in self._words] + rest)
 
-    def exact_first(self, rows: Integers, scores: Floats) -> Floats:
+    def exact_first(self, rows: Rows, scores: Floats) -> Floats:
         """`scores`, lowered where a cosine has lifted a guess above an exact match."""
-        typed = [word.found for word in self._words if word.found]
         if self._corrected:
-            exact = _in_any(self._exact + self._variants, rows)
+            exact = held(self._exact + self._variants, rows)
             guessed = ~exact
-        elif self._variants and len(typed) == len(self._words):
-            exact = np.logical_and.reduce([each.holds(rows) for each in typed])
-            guessed = _in_any(self._variants, rows) & ~exact
+        elif self._variants and len(typed := [word.found for word in self._words if word.found]) == len(self._words):
+            exact = np.logical_and.reduce([held([each], rows) for each in typed])
+            guessed = held(self._variants, rows) & ~exact
         else:
             return scores
-        if not exact.any():
+        if not (np.count_nonzero(exact) and np.count_nonzero(guessed)):
             return scores
         # The small slope keeps the lowered scores in their order.
         return np.where(guessed, np.minimum(scores, scores[exact].min() - 1e-3 * (1.1 - scores)), scores)
 
     def _read(self, token: str) -> list[_Word]:
         """A compound that no document has gives way to its parts."""
-        found, parts = self._list(token), self._postings.analyzer.tokenizer.parts(token)
-        if found or len(parts) < 2 or _DECIMAL.search(token):
+        found = self._list(token)
+        if found or len(parts := self._postings.analyzer.tokenizer.parts(token)) < 2 or _DECIMAL.search(token):
             return [_Word(token, found)]
         return [_Word(part, self._list(part), in_code=any(map(str.isdigit, token))) for part in parts]
 
     def _list(self, word: str) -> PostingList | None:
         return None if (term := self._postings.term(word)) is None else self._typed.get(term)
 
-    def _add_variant(self, typed: Sequence[PostingList], rows: Integers, scores: Floats) -> None:
-        if variant := in_place_of(typed, rows, scores):
+    def _add_variant(self, typed: Sequence[PostingList], rows: Rows, scores: Floats) -> None:
+        if self._lexical and (variant := in_place_of(typed, rows, scores)):
             self._variants.append(variant)
 
     def _complete(self, token: str, words: list[_Word]) -> None:
         """`words` end the query, and `token` is the last of them or the compound that it ends."""
         postings, last = self._postings, words[-1]
         for prefix in dict.fromkeys([token, last.typed]):
-            numbers, rarity = completions(postings, postings.analyzer.plain(prefix))
-            if numbers := [number for number in numbers if postings.dictionary.terms[number] not in self._typed]:
-                self._variants += any_of(postings, postings.dictionary.terms[numbers], _DOUBT * rarity, last.found)
+            numbers, rarity = self._corrector.completions(prefix)
+            pairs = zip(postings.dictionary.terms.take(numbers).tolist(), numbers.tolist(), strict=True)
+            if others := {term: number for term, number in pairs if term not in self._typed}:
+                if self._lexical:
+                    self._variants += any_of(postings, [*others], _DOUBT * rarity, last.found)
                 if last.missing:
                     context = [word.found for word in words if word.found]
-                    last.meant = postings.dictionary.written(self._corrector.likeliest(numbers, context))
+                    last.meant = postings.dictionary.written(self._corrector.likeliest([*others.values()], context))
                 return
 
     def _add_codes(self, tokens: list[str]) -> None:
         for code in dict.fromkeys(map(self._postings.analyzer.plain, tokens)):
-            is_code = any(map(str.isdigit, code)) and any(map(str.isalpha, code))
+            is_code = not code.isalpha() and any(map(str.isdigit, code)) and any(map(str.isalpha, code))
             if is_code and (family := relatives(self._postings, code)):
                 rows, weights = family
-                if (own := self._list(code)) and (exact := own.holds(rows)).any():
+                if (own := self._list(code)) and (exact := held([own], rows)).any():
                     weights = np.where(exact, weights, np.minimum(weights, weights[exact].min()))
                 self._variants.append(weighted(rows, weights))
 
@@ -197,11 +201,12 @@ class Interpretation:
 
     def _split_known(self) -> None:
         """`candleholder` finds `candle holder`, even where it is a word of the model or of some documents."""
+        wanted = self._lexical and not self._legacy
         for word in self._words:
             if word.missing and self._corrector.is_common(word.typed):
                 if split := self._corrector.split(word.typed, known=False):
                     self._replace(word, *split)
-            elif word.found and not self._legacy and (split := self._corrector.split_known(word.typed)):
+            elif word.found and wanted and (split := self._corrector.split_known(word.typed)):
                 rows = shared(split[1])
                 self._add_variant([word.found], rows, TermQuery(split[1]).scores(rows))
 
@@ -210,16 +215,6 @@ class Interpretation:
         lists = self._exact + self._variants
         if not (self._corrected and lists):
             return [each._replace(peak=_DOUBT * each.peak, boost=_DOUBT) for each in self._corrected]
-        exact = np.zeros(self._postings.documents, np.bool_)
-        for each in lists:
-            exact[each.rows] = True
         least = min(each.boost * float(each.weights.min()) for each in lists)
         scales = np.array([min(_DOUBT, 0.99 * least / sum(each.peak for each in self._corrected)), _DOUBT], np.float32)
-        return [weighted(rows, weights * scales.take(exact.take(rows))) for rows, weights, *_ in self._corrected]
-
-
-def _in_any(lists: Sequence[PostingList], rows: Integers) -> Mask:
-    held = np.zeros(len(rows), np.bool_)
-    for each in lists:
-        held |= each.holds(rows)
-    return held
+        return [weighted(rows, weights * scales.take(held(lists, rows))) for rows, weights, *_ in self._corrected]

@@ -1,12 +1,17 @@
 """Posting lists that no one stored term has: for a word's completions, a code's relatives or a second spelling."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 import numpy as np
 
 from nearword.arrays import Floats, Integers
-from nearword.artifact.postings import Postings, idf
-from nearword.query.search.lexical import PostingList, TermQuery, top
+from nearword.artifact.postings import Postings, Rows, idf
+from nearword.kernels.postings import raise_to_lists
+from nearword.query.scan.best_rows import top
+from nearword.query.search.lexical import PostingList, TermQuery, held, reaching
 
 #: Of two lists, no more than this many documents are looked up in the other.
 MOST_COMPARED = 4096
@@ -17,75 +22,80 @@ _FEWEST_SHARED, _MOST_SHARED = 5, 8
 
 
 def stored(postings: Postings, term: int, boost: float = 1) -> PostingList:
-    return PostingList(*postings[term], boost * float(postings.peaks[term]), boost)
+    return PostingList(*postings[term], boost * postings.peaks.item(term), boost)
 
 
-def weighted(rows: Integers, weights: Floats) -> PostingList:
+def weighted(rows: Rows, weights: Floats) -> PostingList:
     return PostingList(rows, weights.astype(np.float32, copy=False), float(weights.max()))
 
 
-def shared(lists: Sequence[PostingList], most: int = MOST_COMPARED) -> Integers:
+def shared(lists: Sequence[PostingList], most: int = MOST_COMPARED) -> Rows:
     """The documents that are in all of `lists`, among the first `most` of the shortest."""
     shortest, *others = sorted(lists, key=lambda each: len(each.rows))
     rows = shortest.rows[:most]
     for other in others:
-        rows = rows[other.holds(rows)]
+        rows = rows.compress(held([other], rows))
     return rows
 
 
-def in_place_of(typed: Sequence[PostingList], rows: Integers, scores: Floats) -> PostingList | None:
+def in_place_of(typed: Sequence[PostingList], rows: Rows, scores: Floats) -> PostingList | None:
     """What raises `rows` to `scores` in a query that has `typed`, but not up to a document that is in all of those."""
     if typed:
         query = TermQuery(typed)
         if len(exact := shared(typed)):
             scores = np.minimum(scores, 0.99 * query.scores(exact).min())
         scores = scores - query.scores(rows)
-    gains = scores > 0
-    return weighted(rows[gains], scores[gains]) if gains.any() else None
+    gains = reaching(scores)
+    return weighted(rows.take(gains), scores.take(gains)) if len(gains) else None
 
 
-def union(postings: Postings, terms: Integers, rarities: Floats) -> tuple[Integers, Floats]:
+def union(postings: Postings, terms: Integers, rarities: Floats | np.float32) -> tuple[Rows, Floats]:
     """The documents with any of `terms`, each at its best weight. `rarities` stand in for the terms' own IDF."""
-    holders = postings.holders(terms)
-    lists = [postings[term] for term in terms.tolist()]
-    rows, weights = (np.concatenate(column) for column in zip(*lists, strict=True))
-    weights *= (rarities / idf(holders, postings.documents)).astype(np.float32).repeat(holders)
-    if len(lists) == 1:
-        return rows, weights
-    order = rows.argsort(kind="stable")
-    rows = rows[order]
-    firsts = np.flatnonzero(np.diff(rows, prepend=-1))
-    return rows[firsts], np.maximum.reduceat(weights[order], firsts)
+    boosts = rarities / idf(postings.holders(terms), postings.documents)
+    totals = np.zeros(postings.documents, np.float32)
+    raise_to_lists(postings.lists, terms.astype(np.int64), boosts.astype(np.float32), totals)
+    rows = reaching(totals).copy()
+    return rows, totals.take(rows)
 
 
-def completions(postings: Postings, prefix: str) -> tuple[list[int], float]:
-    """The dictionary's words that start with `prefix`, one a term and the commonest first, and their joint IDF."""
+class Completions(NamedTuple):
+    """The dictionary's words that start with some text, one a term and the commonest first."""
+
+    numbers: Integers
+    #: Their joint IDF.
+    rarity: float
+
+
+def completions(postings: Postings, prefix: str) -> Completions:
     span = postings.dictionary.starting(prefix)
     terms = postings.dictionary.terms[span]
     holders = postings.holders(terms)
     # A stem has a few spellings.
     commonest = top(np.arange(len(terms)), holders.astype(np.float32), 4 * _MOST_TERMS)[0]
-    places = commonest[np.sort(np.unique(terms[commonest], return_index=True)[1])][:_MOST_TERMS]
-    rarity = idf(min(holders[places].sum(), postings.documents), postings.documents)
-    return (span.start + places).tolist(), float(rarity)
+    firsts: dict[int, int] = {}
+    for term, place in zip(terms.take(commonest).tolist(), commonest.tolist(), strict=True):
+        firsts.setdefault(term, place)
+    places = np.array([*firsts.values()][:_MOST_TERMS], np.int32)
+    rarity = idf(min(sum(holders.take(places).tolist()), postings.documents), postings.documents)
+    return Completions(span.start + places, float(rarity))
 
 
-def any_of(postings: Postings, terms: Integers, rarity: float, typed: PostingList | None) -> list[PostingList]:
+def any_of(postings: Postings, terms: list[int], rarity: float, typed: PostingList | None) -> list[PostingList]:
     """Lists that weigh `terms`, the commonest first, as one term of IDF `rarity`, and as less than `typed`."""
-    holders, lists = postings.holders(terms), []
-    ceiling = 0.99 * typed.boost * float(typed.weights.min()) if typed else np.inf
+    holders, lists = postings.holders(np.array(terms)).tolist(), []
+    long = sum(count > MOST_COMPARED for count in holders)
     # Merging a long list would cost more than the search, which seldom has to read it.
-    for term, count in zip(terms[holders > MOST_COMPARED][:_MOST_LONG_LISTS].tolist(), holders, strict=False):
+    for term, count in zip(terms[: min(long, _MOST_LONG_LISTS)], holders, strict=False):
+        ceiling = 0.99 * typed.boost * float(typed.weights.min()) if typed else np.inf
         boost = min(rarity / idf(count, postings.documents), ceiling / postings.peaks[term])
         lists.append(stored(postings, term, float(boost)))
-    short = holders <= MOST_COMPARED
-    if len(merged := terms[short][np.cumsum(holders[short]) <= _MOST_POSTINGS]):
-        rows, scores = union(postings, merged, np.full(len(merged), rarity, np.float32))
+    if merged := terms[long:][: bisect_right([*accumulate(holders[long:])], _MOST_POSTINGS)]:
+        rows, scores = union(postings, np.array(merged), np.float32(rarity))
         lists += filter(None, [in_place_of([typed] if typed else [], rows, scores)])
     return lists
 
 
-def relatives(postings: Postings, code: str) -> tuple[Integers, Floats] | None:
+def relatives(postings: Postings, code: str) -> tuple[Rows, Floats] | None:
     """The documents with a code that starts as `code` does. Each further character that it shares counts as a term."""
     rarities: dict[int, float] = {}
     for length in sorted({*range(_FEWEST_SHARED, min(len(code), _MOST_SHARED)), len(code)}):

@@ -8,13 +8,16 @@ from typing import TypeAlias
 import numpy as np
 
 from nearword.arrays import Floats, Integers
+from nearword.artifact.postings import Rows
 from nearword.artifact.space import Space
-from nearword.artifact.vectors import clipped
+from nearword.artifact.vectors import NONE
+from nearword.kernels.postings import blend_scores
+from nearword.query.scan.best_rows import top
 from nearword.query.scan.nearest import nearest
 from nearword.query.scan.plans import Plan
 from nearword.query.scan.scans import Query, Subset
 from nearword.query.search.interpreting import Interpretation
-from nearword.query.search.lexical import LOOKUP_COST, top
+from nearword.query.search.lexical import LOOKUP_COST
 
 #: Rows with their scores, best first.
 Ranked: TypeAlias = list[tuple[int, float]]
@@ -59,14 +62,14 @@ class Ranker:
 
     def _of_all(self, depth: int) -> Ranked:
         size = len(self.space.vectors)
-        rows = self.subset.rows if self.subset else np.arange(size)
+        rows = self.subset.rows.astype(np.int32) if self.subset else np.arange(size, dtype=np.int32)
         for row in self.skip:
             rows = rows[rows != row]
         if self.words is None:
-            return self._scored(rows, None, depth)
+            return self._scored(rows, NONE, depth)
         terms = self.words.terms
         return self._scored(
-            rows, terms.scores(rows) if LOOKUP_COST * len(rows) < size else terms.all_scores(size)[rows], depth
+            rows, terms.scores(rows) if LOOKUP_COST * len(rows) < size else terms.all_scores(size).take(rows), depth
         )
 
     def _stage(self, size: int) -> Plan[tuple[Ranked, bool]]:
@@ -74,7 +77,7 @@ class Ranker:
         rows: list[int] = []
         cosines: list[float] = []
         total = len(self.space.vectors)
-        if self.query.direction.any():
+        if np.count_nonzero(self.query.direction):
             rows, cosines, _ = yield from nearest(
                 self.space, self.query, min(size, total), self.skip, self.subset, exact=False
             )
@@ -83,17 +86,16 @@ class Ranker:
             return list(zip(rows, cosines, strict=True)), complete
         terms, depth = self.words.terms, max(_LEXICAL_DEPTH, 4 * size)
         found, _ = terms.best(depth, total, self.skip, self.subset.mask if self.subset else None)
-        candidates = np.union1d(found, np.array(rows, np.int64))
+        candidates = np.array(sorted({*found.tolist(), *rows}), np.int32)
         return self._scored(candidates, terms.scores(candidates), len(candidates)), complete and len(found) < depth
 
-    def _scored(self, rows: Integers, bm25: Floats | None, depth: int) -> Ranked:
+    def _scored(self, rows: Rows, bm25: Floats, depth: int) -> Ranked:
+        """It overwrites `rows`."""
         vectors, direction = self.space.vectors, self.query.direction
         scores = vectors.cosines_by_query(direction[None], rows[None])[0]
-        matching = (clipped(scores) >= self.cutoff) & (vectors.inverse_norms[rows] > 0) & direction.any()
-        if bm25 is not None:
-            matching |= bm25 > 0
-            scores = (1 - self.blend) * bm25 / bm25.max(initial=1e-30) + self.blend * scores
-        rows, scores = rows[matching], scores[matching]
+        cutoff = self.cutoff if np.count_nonzero(direction) else np.inf
+        matches = blend_scores(vectors.inverse_norms, bm25, self.blend, cutoff, rows, scores)
+        rows, scores = rows[:matches], scores[:matches]
         return ranked(*top(rows, self.words.exact_first(rows, scores) if self.words else scores, depth))
 
 

@@ -20,7 +20,7 @@ from nearword.query.tokens import Text, TokenReader, Tokens
 class Embedder:
     def __init__(self, artifact: Artifact) -> None:
         self._artifact = artifact
-        self.reader = TokenReader(artifact)
+        self.reader, self._resolver = TokenReader(artifact), Resolver(artifact)
         self._placeholders: dict[tuple[DocumentMethod, bool], Floats] = {}
         self._piece_means = None
         if artifact.averaging and isinstance(artifact.subwords, Pieces):
@@ -34,16 +34,17 @@ class Embedder:
         elif artifact.document_method:
             self.default_method = artifact.document_method
 
-    def embed(self, texts: Sequence[Text], options: DocumentOptions) -> DocumentVectors:
+    def embed(self, texts: Sequence[Text], options: DocumentOptions, reading: Tokens | None = None) -> DocumentVectors:
+        """`reading` is that of `texts`, if the caller has it already."""
         artifact, method, lookup = self._artifact, options["method"] or self.default_method, options["lookup"]
         if options["pre_normalize"] and method in ("doc2vec", "pieces"):
             raise InvalidRequestError("pre_normalize needs the method sif, idf or mean.", param="pre_normalize")
         try:
             texts = [text if type(text) is str else _checked(text) for text in texts]
             if method == "pieces" and lookup == "subword":
-                return self._by_pieces(texts, options, partial(self.reader.read, texts, lookup))
+                return self._by_pieces(texts, options, reading or partial(self.reader.read, texts, lookup))
             # The answer counts a misspelling as out of vocabulary, so it reports the reading without corrections.
-            tokens = reading = self.reader.read(texts, uncorrected(lookup))
+            tokens = reading = reading or self.reader.read(texts, uncorrected(lookup))
             if lookup == "spelling" and reading.oov:
                 tokens = self.reader.read(texts, "spelling")
         except TypeError as error:
@@ -61,7 +62,7 @@ class Embedder:
                 tokens,
                 method,
                 pre_normalize=options["pre_normalize"],
-                resolver=Resolver(artifact),
+                resolver=self._resolver,
             )
         return DocumentVectors(unit(array) if options["unit"] else array, method, reading)
 
