@@ -4,58 +4,27 @@ The documents are synthetic: each joins two runs of 5 to 20 words from TEXT_FILE
 """
 
 import argparse
-import copy
 import json
 import tempfile
 import time
+from functools import partial
 from itertools import islice
 from pathlib import Path
-from random import Random
 from urllib.parse import urlencode
 
 import faiss
 import numpy as np
 from bench import report, tuning
+from bench.collection import build, misspelt, runs
 from bench.servers import SERVER_CORE, Server, serving
 from bench.subject import NEARWORD, Subject, timed
-from bench.workloads import recall, slip
-
-import nearword
+from bench.timing import medians
+from bench.workloads import recall
 
 PARTS = ("search", "update", "embed")
 CHECKED = 500
 #: Each document has a `price` from 0 to 99, so a highest price is a share.
 SHARES = (100, 50, 10, 1)
-
-
-def runs(words: list[str], random: np.random.Generator, count: int, shortest: int, longest: int) -> list[str]:
-    starts, lengths = random.integers(len(words) - longest, size=count), random.integers(shortest, longest + 1, count)
-    return [" ".join(words[start : start + n]) for start, n in zip(starts.tolist(), lengths.tolist(), strict=True)]
-
-
-def build(subject: Subject, words: list[str], count: int) -> Subject:
-    """The collection, and for the peer an HNSW index of the very same vectors."""
-    made, corpus = copy.copy(subject), subject.folder / "documents.jsonl"
-    made.model_path, made.hnsw_path = subject.folder / "collection", subject.folder / "documents.hnsw"
-    if not corpus.exists():
-        random = np.random.default_rng(0)
-        texts = map(" ".join, zip(runs(words, random, count, 5, 20), runs(words, random, count, 5, 20), strict=True))
-        corpus.write_text(
-            "".join(json.dumps({"text": text, "price": at % 100}) + "\n" for at, text in enumerate(texts))
-        )
-    if not made.model_path.exists():
-        seconds, megabytes = timed(
-            NEARWORD, "index", subject.model_path, corpus, "-o", made.model_path, "--fields", "price"
-        )
-        print(f"\n`index`: {seconds:.0f} s, {megabytes:,.0f} MB at its peak")
-    made.model = nearword.load(made.model_path)
-    if not made.hnsw_path.exists():
-        index = faiss.IndexHNSWFlat(made.model.dim, 32, faiss.METRIC_INNER_PRODUCT)
-        index.add(made.model.artifact.documents.space.vectors.stored(slice(None)))
-        faiss.write_index(index, str(made.hnsw_path))
-    weights = made.model.artifact.parts["weights"].arrays
-    np.savez(made.hnsw_path.with_suffix(".npz"), sif=weights["sif"], common=weights["common_components"][0])
-    return made
 
 
 def search(subject: Subject, queries: list[str]) -> None:
@@ -64,7 +33,7 @@ def search(subject: Subject, queries: list[str]) -> None:
 
     table = subject.model.artifact.documents.space.vectors.stored(slice(None))
     directions, prices = subject.model.document_vectors(queries[:CHECKED]).array, np.arange(len(table)) % 100
-    report.header("Dense search over HTTP", "Server", "Requests/s", "Recall@10", "Nearword is")
+    report.header("Dense search over HTTP", "Requests/s", "Recall@10", "efSearch", "HNSW", "Recall@10", "Ratio")
     with serving("Nearword", subject, paths()[0]) as ours, serving("HNSW", subject, paths()[0]) as peer:
         for share in SHARES:
             allowed = np.flatnonzero(prices < share)
@@ -72,16 +41,15 @@ def search(subject: Subject, queries: list[str]) -> None:
                 map(set, allowed[faiss.knn(directions, table[allowed], 10, faiss.METRIC_INNER_PRODUCT)[1]].tolist())
             )
             own = paths(mode="dense", **({"where": json.dumps({"price": {"lt": share}})} if share < 100 else {}))
-            rate, reached = measure(ours, own, truth, subject.seconds)
-            report.row([f"{share}% allowed", "Nearword", f"{rate:,.0f}", f"{reached:.3f}", ""])
+            reached = recall_of(ours, own, truth)
             # The peer at the promised recall, and at the one that Nearword reaches, up to 0.995.
             for target in 0.98, min(reached, 0.995):
                 ef = ef_search(subject, directions, prices < share, truth, target)
                 peer.get(f"/ef-search?value={ef}")
-                theirs, their_recall = measure(peer, own, truth, subject.seconds)
-                report.row(
-                    ["", f"HNSW, efSearch {ef}", f"{theirs:,.0f}", f"{their_recall:.3f}", f"{rate / theirs:.1f}x"]
-                )
+                sides = [partial(per_second, server, own[CHECKED:], subject.seconds) for server in (ours, peer)]
+                rate, theirs = medians(sides, 3)
+                figures = f"{rate:,.0f}", f"{reached:.3f}", ef, f"{theirs:,.0f}", f"{recall_of(peer, own, truth):.3f}"
+                report.row([f"{share}% allowed", *figures, f"{rate / theirs:.1f}x"])
         report.header("One caller at a time", "Requests/s", "p99, ms")
         for label, fields in (
             ("hybrid", {}),
@@ -92,12 +60,6 @@ def search(subject: Subject, queries: list[str]) -> None:
         ):
             load = ours.load(paths(**fields), subject.seconds, connections=1)
             report.row([label, f"{load.per_second:,.0f}", f"{load.p99_ms:.1f}"])
-
-
-def misspelt(queries: list[str]) -> list[str]:
-    """With a slip in every word of four letters or more."""
-    chance = Random(0)
-    return [" ".join(slip(word, chance) if len(word) >= 4 else word for word in query.split()) for query in queries]
 
 
 def update(subject: Subject, words: list[str]) -> None:
@@ -114,9 +76,12 @@ def update(subject: Subject, words: list[str]) -> None:
     print(f"\n`index --update`: {seconds:.0f} s, {megabytes:,.0f} MB at its peak")
 
 
-def measure(server: Server, paths: list[str], truth: list[set[int]], seconds: int) -> tuple[float, float]:
-    found = [[int(each["id"]) - 1 for each in server.get(path)["results"]] for path in paths[:CHECKED]]
-    return server.load(paths[CHECKED:], seconds).per_second, recall(found, truth)
+def recall_of(server: Server, paths: list[str], truth: list[set[int]]) -> float:
+    return recall([[int(each["id"]) - 1 for each in server.get(path)["results"]] for path in paths[:CHECKED]], truth)
+
+
+def per_second(server: Server, paths: list[str], seconds: int) -> float:
+    return server.load(paths, seconds).per_second
 
 
 def ef_search(
@@ -131,8 +96,8 @@ def ef_search(
     return tuning.lowest(recall_at, 4096, target=target)
 
 
-def embed(subject: Subject) -> None:
-    corpus, small = subject.folder / "documents.jsonl", subject.folder / "tenth.jsonl"
+def embed(subject: Subject, corpus: Path) -> None:
+    small = subject.folder / "tenth.jsonl"
     with corpus.open() as file:
         count = sum(1 for _ in file)
         file.seek(0)
@@ -160,6 +125,7 @@ def main() -> None:
     parser.add_argument("--documents", type=int, default=1_000_000)
     parser.add_argument("--only", nargs="*", choices=PARTS, default=PARTS)
     parser.add_argument("--seconds", type=int, default=5)
+    parser.add_argument("--seed", type=int, default=0, help="another gives other queries")
     parser.add_argument("--keep", type=Path, help="a folder that keeps what is built, for the next run to reuse")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -168,11 +134,11 @@ def main() -> None:
         words = [word for word in arguments.text.read_text().split() if word in subject.keyed]
         collection = build(subject, words, arguments.documents)
         if "search" in arguments.only:
-            search(collection, runs(words, np.random.default_rng(1), 50_000, 1, 5))
+            search(collection, runs(words, np.random.default_rng([1, arguments.seed]), 50_000, 1, 5))
         if "update" in arguments.only:
             update(collection, words)
         if "embed" in arguments.only:
-            embed(subject)
+            embed(subject, collection.model_path.with_suffix(".jsonl"))
 
 
 if __name__ == "__main__":

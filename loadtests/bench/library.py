@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -10,11 +12,12 @@ from threadpoolctl import threadpool_limits
 import nearword
 from bench import report, tuning
 from bench.subject import Subject
+from bench.timing import medians
 from bench.workloads import Workload, recall, workloads, zipf
 from nearword.artifact.space import FREQUENT
 from nearword.query.scan.scans import Query, Scan, execute
 
-BATCH = 32
+BATCH, ROUNDS = 32, 5
 
 
 def microseconds(call: Callable[[Any], object], items: Sequence[Any], per_item: int = 1) -> float:
@@ -29,20 +32,27 @@ def batches(items: Any, size: int) -> list[Any]:
 
 
 def documents(subject: Subject) -> None:
-    rows = zipf(np.random.default_rng(1), len(subject.keys), (5000, 200))
+    rows = zipf(np.random.default_rng(1 + subject.seed), len(subject.keys), (5000, 200))
     # Drawn over the whole vocabulary, these hold several times as many rare words as real text does.
     sources = {"Zipf": [" ".join(subject.keys[row] for row in document) for document in rows.tolist()]}
     if subject.text:
         sources["real text"] = list(map(" ".join, batches(subject.text.read_text().split()[: rows.size], 200)))
     subject.keyed.fill_norms()
+
+    def gensim(text: str) -> np.ndarray:
+        return subject.keyed.get_mean_vector(text.split())
+
     report.header("Vectors of 200-token texts", "Nearword, µs", "get_mean_vector, µs", "Ratio")
     with threadpool_limits(1):
         for name, texts in sources.items():
-            theirs = microseconds(lambda text: subject.keyed.get_mean_vector(text.split()), texts)
             for size in (1, 100):
-                model = nearword.load(subject.model_path)  # that has seen none of these words
-                ours = microseconds(model.document_vectors, batches(texts, size), size)
+                sides = partial(_just_opened, subject, texts, size), partial(microseconds, gensim, texts[:1000])
+                ours, theirs = medians(sides, ROUNDS)
                 report.row([f"{name}, {size} a call", f"{ours:.0f}", f"{theirs:.0f}", f"{theirs / ours:.1f}x"])
+
+
+def _just_opened(subject: Subject, texts: list[str], size: int) -> float:
+    return microseconds(nearword.load(subject.model_path).document_vectors, batches(texts, size), size)
 
 
 def search(subject: Subject) -> None:
@@ -62,7 +72,7 @@ def search(subject: Subject) -> None:
     }
     report.header("Search alone", "Nearword, µs", "Recall@10", "ScaNN, µs", "Recall@10", "Ratio")
     for workload in workloads(subject)[1:3]:
-        truth, queries = workload.truth(units, 1000), workload.directions(units, 4000)
+        truth, queries = workload.truth(units, 1000), workload.directions(units, 1024 * ROUNDS)
         scans = []
         for rows, query in zip(workload.rows, queries, strict=False):
             kind = workload.method or ("word" if rows[0] < FREQUENT else "word_rare")
@@ -74,16 +84,22 @@ def search(subject: Subject) -> None:
             for searcher in searchers.values()
             for reordered in (50, 150, 400)
         ]
+        enough = min(tuning.TARGET, max(reached for *_, reached in tuned))
+        tuned = [each for each in tuned if each[2] >= enough]
         for size in (1, BATCH):
+            timers = [_timer(execute, scans, size)]
+            timers += [_timer(_scann_call(searcher, settings, size), queries, size) for searcher, settings, _ in tuned]
             with threadpool_limits(1):
-                ours = microseconds(execute, batches(scans, size), size)
-                theirs, their_recall = min(
-                    (_time_scann(searcher, settings, queries, size), reached)
-                    for searcher, settings, reached in tuned
-                    if reached >= min(tuning.TARGET, max(each[2] for each in tuned))
-                )
+                ours, *others = medians(timers, ROUNDS)
+            theirs, their_recall = min(zip(others, (reached for *_, reached in tuned), strict=True))
             figures = f"{ours:.0f}", f"{our_recall:.3f}", f"{theirs:.0f}", f"{their_recall:.3f}"
             report.row([f"{workload.name}, {size} a call", *figures, f"{theirs / ours:.2f}x"])
+
+
+def _timer(call: Callable[[Any], object], queries: Any, size: int) -> Callable[[], float]:
+    """Each round takes the next queries, and enough of them to fill the caches with this side's index."""
+    rounds = cycle(batches(queries, 1024))
+    return lambda: microseconds(call, batches(next(rounds), size), size)
 
 
 def _tune(
@@ -98,7 +114,7 @@ def _tune(
     return {"leaves_to_search": leaves, "pre_reorder_num_neighbors": reordered}, recall_at(leaves)
 
 
-def _time_scann(searcher: Any, settings: dict[str, int], queries: np.ndarray, size: int) -> float:
+def _scann_call(searcher: Any, settings: dict[str, int], size: int) -> Callable[[np.ndarray], object]:
     if size == 1:
-        return microseconds(lambda query: searcher.search(query, **settings), queries[:2000])
-    return microseconds(lambda batch: searcher.search_batched(batch, **settings), batches(queries[:2000], size), size)
+        return lambda batch: searcher.search(batch[0], **settings)
+    return partial(searcher.search_batched, **settings)

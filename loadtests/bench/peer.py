@@ -5,13 +5,15 @@ import os
 from base64 import b64encode
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from fastapi import FastAPI
 from gensim.models import KeyedVectors
 from pydantic import BaseModel
 
-from bench.gensim_calls import Peer, Ranking
+from bench.gensim_calls import Peer, Ranking, nearest, tags
+from bench.search_calls import SearchPeer
 
 app = FastAPI()
 keyed = KeyedVectors.load(os.environ["PEER_VECTORS"], mmap="r")
@@ -20,7 +22,7 @@ if "PEER_HNSW" in os.environ:
     import faiss
 
     index = faiss.read_index(os.environ["PEER_HNSW"])
-peer = Peer(keyed, index)
+peer = Peer(keyed, Path(os.environ["PEER_SIF"]), index)
 
 # With a declared return type FastAPI serialises through pydantic, which is its fastest way.
 Answer = dict[str, list[dict[str, str | float]]]
@@ -50,25 +52,40 @@ class Search(BaseModel):
     among: list[str] | None = None
     exclude: list[str] = []
     distinct: bool = False
+    where: dict[str, Any] | None = None
 
 
 class Analogy(BaseModel):
-    a: str
-    b: str
-    c: str
+    a: str | None = None
+    b: str | None = None
+    c: str | None = None
     method: str = "3cosadd"
+    positive: list[str] | None = None
+
+
+class DocumentSearch(BaseModel):
+    text: str
+    mode: str = "hybrid"
+    offset: int = 0
+    prefix: bool = False
+    where: dict[str, Any] | None = None
 
 
 class Batch(BaseModel):
     words: list[str] | None = None
     pairs: list[list[str]] | None = None
     texts: list[str] | None = None
+    query: str | None = None
+    lookup: str = "subword"
     encoding_format: str = "float"
 
 
 @app.post("/v1/neighbors")
-async def neighbors_by_post(request: Search) -> Answer:
-    return {"neighbors": entries(peer.neighbors(**vars(request)))}
+async def neighbors_by_post(request: Search) -> dict[str, list[dict[str, str | float | dict[str, int]]]]:
+    found = entries(peer.neighbors(**vars(request)))
+    if request.where:
+        found = [each | {"attributes": tags(keyed.key_to_index[each["word"]])} for each in found]
+    return {"neighbors": found}
 
 
 @app.post("/v1/neighbors/batch")
@@ -83,7 +100,7 @@ async def analogy_by_post(request: Analogy) -> Answer:
 
 @app.post("/v1/vectors")
 async def vectors(request: Batch) -> list[list[float]] | list[str]:
-    array = peer.vectors(request.words)
+    array = peer.vectors(request.words, request.lookup)
     return array.tolist() if request.encoding_format == "float" else [b64encode(row).decode() for row in array]
 
 
@@ -102,9 +119,19 @@ async def document_vectors(request: Batch) -> list[list[float]]:
     return [vector.tolist() for vector in peer.document_vectors(request.texts)]
 
 
+@app.post("/v1/documents/rank")
+async def rank(request: Batch) -> dict[str, list[dict[str, int | float]]]:
+    return {"results": [{"index": at, "score": score} for at, score in peer.rank(request.query, request.texts)]}
+
+
 @cache
-def sif() -> dict[str, np.ndarray]:
-    return dict(np.load(Path(os.environ["PEER_HNSW"]).with_suffix(".npz")))
+def search_peer() -> SearchPeer:
+    return SearchPeer(peer, Path(os.environ["PEER_HNSW"]).with_suffix(".jsonl"))
+
+
+@app.post("/v1/documents/search")
+async def search_by_post(request: DocumentSearch) -> dict[str, list[dict[str, str | int | float]]]:
+    return {"results": search_peer().search(**vars(request))}
 
 
 @cache
@@ -115,16 +142,8 @@ def cheaper_than(where: str) -> np.ndarray:
 @app.get("/v1/documents/search")
 async def search(text: str, mode: str = "dense", where: str | None = None, k: int = 10) -> Answer:
     """Only ids and scores, where Nearword also returns each text and its fields."""
-    rows = [keyed.key_to_index[word] for word in text.split() if word in keyed.key_to_index]
-    query = sif()["sif"][rows] @ keyed.vectors[rows]
-    query -= (query @ sif()["common"]) * sif()["common"]
-    query /= (query @ query) ** 0.5
-    parameters = None
-    if where:
-        selector = faiss.IDSelectorBitmap(cheaper_than(where))
-        parameters = faiss.SearchParametersHNSW(efSearch=index.hnsw.efSearch, sel=selector)
-    scores, found = index.search(query[None], k, params=parameters)
-    pairs = zip(found[0].tolist(), scores[0].tolist(), strict=True)
+    rows, scores = nearest(index, peer.sif_vector(text.split()), k, cheaper_than(where) if where else None)
+    pairs = zip(rows.tolist(), scores.tolist(), strict=True)
     return {"results": [{"id": str(row + 1), "score": score} for row, score in pairs]}
 
 

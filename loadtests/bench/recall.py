@@ -13,7 +13,7 @@ QUERIES = 500
 
 
 def run(subject: Subject) -> None:
-    random, keys, model, units = np.random.default_rng(7), subject.keys, subject.model, subject.units
+    random, keys, model, units = np.random.default_rng(7 + subject.seed), subject.keys, subject.model, subject.units
     size = len(keys)
     frequent = min(size // 2, 30_000)
     chosen = {"among": random.permutation(size)[: size // 5], "exclude": np.arange(size // 5)}

@@ -38,10 +38,12 @@ class Server:
                 time.sleep(0.002)
         self.launch_seconds = time.perf_counter() - started
 
-    def get(self, path: str) -> Any:
+    def get(self, path: str, body: str | None = None) -> Any:
+        """With a `body`, it is a POST."""
         connection = HTTPConnection("127.0.0.1", self.port)
         try:
-            connection.request("GET", path)
+            headers = {"content-type": "application/json"} if body else {}
+            connection.request("POST" if body else "GET", path, body and body.encode(), headers)
             response = connection.getresponse()
             if response.status != 200:
                 raise RuntimeError(f"{path}: {response.status} {response.read()!r}")
@@ -80,6 +82,7 @@ def serving(name: str, subject: Subject, first_path: str, *options: str) -> Iter
         command = [NEARWORD, "serve", str(subject.model_path), *options]
     else:
         environment["PEER_VECTORS"] = str(subject.gensim_path)
+        environment["PEER_SIF"] = str(subject.hnsw_path.with_suffix(".npz"))
     if name == "HNSW":
         environment["PEER_HNSW"] = str(subject.hnsw_path)
     command = ["taskset", "-c", SERVER_CORE, *command, "--port", str(port)]

@@ -1,10 +1,12 @@
 """One vector file, built for Nearword and for each peer, with the time that each build took."""
 
+import re
 import subprocess
 import sys
 import time
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 import faiss
 import numpy as np
@@ -18,15 +20,30 @@ NEARWORD = str(Path(sys.executable).with_name("nearword"))
 
 
 class Subject:
-    def __init__(self, source: Path, folder: Path, seconds: int, text: Path | None = None) -> None:
+    def __init__(
+        self, source: Path, folder: Path, seconds: int, text: Path | None = None, seed: int = 0, cells: str = ""
+    ) -> None:
         folder = folder.resolve()
-        self.source, self.folder, self.seconds, self.text = source, folder, seconds, text
+        self.source, self.folder, self.text = source, folder, text
+        self.seconds, self.seed, self._cells = seconds, seed, cells
         self.model_path, self.gensim_path, self.hnsw_path = folder / "model", folder / "peer.kv", folder / "peer.hnsw"
         if not (self.hnsw_path.exists() and self.model_path.exists()):
             self._build(source)
-        self.model = nearword.load(self.model_path)
+        self.open_model()
         self.keyed = KeyedVectors.load(str(self.gensim_path))
         self.keys: list[str] = self.keyed.index_to_key
+        #: Then the peer is gensim's FastText, which composes unknown words as Nearword does.
+        self.composes = hasattr(self.keyed, "vectors_ngrams")
+
+    def open_model(self) -> None:
+        """Verifying reads every file, as a peer's load does, so that no query waits for the disk."""
+        nearword.verify(self.model_path)
+        self.model = nearword.load(self.model_path)
+        weights = self.model.artifact.parts["weights"].arrays
+        np.savez(self.hnsw_path.with_suffix(".npz"), sif=weights["sif"], common=weights["common_components"][0])
+
+    def wanted(self, cell: Any) -> bool:
+        return re.search(self._cells, cell.name) is not None
 
     @cached_property
     def units(self) -> np.ndarray:

@@ -63,7 +63,7 @@ def zipf(random: np.random.Generator, size: int, shape: tuple[int, ...]) -> np.n
 
 
 def workloads(subject: Subject) -> list[Workload]:
-    random, size = np.random.default_rng(2027), len(subject.keys)
+    random, size = np.random.default_rng(2027 + subject.seed), len(subject.keys)
     triples = random.integers(0, min(size, 30_000), (COUNT, 3))
     return [
         Workload("neighbours, Zipf", zipf(random, size, (COUNT, 1))),

@@ -15,7 +15,7 @@ from nearword_service.routing.call import Call
 from nearword_service.routing.route import ModelRequest, in_pieces, route
 
 #: BM25 over more documents than this can take a millisecond.
-_MANY_DOCUMENTS = 100_000
+_MANY_DOCUMENTS = 400_000
 #: A page costs as much as all those before it, so `offset` stops at this many of the largest.
 _DEEPEST_PAGE = 10
 

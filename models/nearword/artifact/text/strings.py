@@ -22,9 +22,12 @@ def encode(text: str) -> bytes:
     return text.encode("utf-8", "backslashreplace")
 
 
-def listed(strings: Iterable[str], errors: str = "backslashreplace") -> bytes:
+def listed(strings: Sequence[str], errors: str = "backslashreplace") -> bytes:
     """How kernels take many strings at once."""
-    return LIST_END.join([string.encode("utf-8", errors) for string in strings])
+    try:
+        return LIST_END.join(map(str.encode, strings))
+    except UnicodeEncodeError:
+        return LIST_END.join([string.encode("utf-8", errors) for string in strings])
 
 
 class Strings:
