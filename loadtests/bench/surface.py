@@ -33,7 +33,7 @@ PATHS = {
     "search": "/v1/documents/search",
 }
 COLLECTIONS = 2000, 200_000
-PYTHON_ROUNDS, HTTP_ROUNDS = 9, 1
+PYTHON_ROUNDS, HTTP_ROUNDS = 9, 3
 
 
 class Side(NamedTuple):
