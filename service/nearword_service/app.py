@@ -9,7 +9,9 @@ from importlib.metadata import version
 
 from fastapi import FastAPI
 from fastapi.middleware import Middleware
+from fastapi.middleware.asyncexitstack import AsyncExitStackMiddleware
 from fastapi.middleware.cors import CORSMiddleware
+from fastapi.routing import APIRoute
 from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 
@@ -90,7 +92,10 @@ def application(service: Service, *, extensible: bool = False) -> FastAPI:
 
 
 def _own_middleware(app: FastAPI) -> ASGIApp:
-    """FastAPI's five more serve only added routes and tracing, and take a tenth of a small request's time."""
+    """FastAPI's five more serve only its own kind of route and tracing, and take a tenth of a small request's time."""
+    for page in app.routes:
+        if isinstance(page, APIRoute) and not isinstance(page, LeanRoute):
+            page.app = AsyncExitStackMiddleware(page.app)
     stack: ASGIApp = app.router
     for middleware, arguments, keywords in reversed(app.user_middleware):
         stack = middleware(stack, *arguments, **keywords)

@@ -5,6 +5,7 @@ import pytest
 
 from nearword.artifact.text.vocabulary import Vocabulary
 from nearword.artifact.vectors import Vectors
+from nearword.kernels import machine_code
 from nearword.kernels.hashing import find_key
 from nearword.kernels.machine_code import FOLDER, file_name
 from nearword.kernels.rows import normalize
@@ -72,3 +73,15 @@ def test_rows_are_read_and_added_up_as_numpy_does(dtype, dim):
     np.testing.assert_allclose(totals, [weights[span].sum() for span in spans], rtol=1e-5)
     cosines = vectors.cosines_by_query(vectors.units(rows[:1]), rows[None])[0]
     np.testing.assert_allclose(cosines, units[rows] @ units[rows[0]], atol=1e-6)
+
+
+@pytest.mark.parametrize("writable", [True, False])
+def test_another_processor_compiles_once_or_at_each_launch_without_a_cache(tmp_path, monkeypatch, caplog, writable):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("NEARWORD_CACHE", str(tmp_path / ("cache" if writable else "file")))
+    monkeypatch.setattr(machine_code, "file_name", lambda: "other.o")
+    monkeypatch.setattr(machine_code, "compiled", iter([b"first", b"second"]).__next__)
+
+    assert machine_code._object_code() == b"first"
+    assert machine_code._object_code() == (b"first" if writable else b"second")
+    assert "another processor" in caplog.text

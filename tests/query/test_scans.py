@@ -1,5 +1,7 @@
 """Full scans and the index's candidates, against a naive ranking."""
 
+import weakref
+
 import numpy as np
 import pytest
 
@@ -27,6 +29,15 @@ def test_a_full_scan_ranks_by_score_and_then_by_row(dtype, queries, depth, allow
         scores = space.vectors.cosines_by_query(direction[None], rows[None])[0]
         best = np.lexsort((rows, -scores))[:depth]
         assert (hits.rows, hits.scores) == (rows[best].tolist(), scores[best].tolist())
+    # A filter that is used again is scanned from its own copy of the vectors.
+    assert execute([Scan(space, Query("word", direction), depth, None, subset) for direction in directions]) == found
+
+
+def test_a_filter_and_its_copy_of_the_vectors_are_freed_without_the_collector():
+    subset = Subset(np.arange(5), 10)
+    alive = weakref.ref(subset)
+    del subset
+    assert alive() is None
 
 
 @pytest.mark.parametrize(("dim", "distinct"), [(1, 4100), (3, 1), (40, 4100)])

@@ -136,7 +136,7 @@ def test_the_hour_slides_and_old_terms_leave_the_disk(watch, demo, tmp_path, mon
     def tokens_at(minute, text=""):
         monkeypatch.setattr(monitor, "monotonic", lambda: minute * 60)
         watch.flush()
-        watch.add(demo, demo.terms(text)[0], len(text))
+        watch.read(demo, demo.terms(text)[0], len(text))
         return watch.report(demo, terms=0)["tokens"]
 
     assert [tokens_at(*each) for each in [(0, "a"), (30, "a a"), (59,), (61,), (91,)]] == [1, 3, 3, 2, 0]
@@ -149,7 +149,7 @@ def test_heavy_traffic_is_sampled_and_its_totals_stay_whole(watch, demo, monkeyp
     for second in range(3):
         monkeypatch.setattr(monitor, "monotonic", lambda second=second: second)
         for _ in range(10):
-            watch.add(demo, reading, 2500)
+            watch.read(demo, reading, 2500)
         found = watch.report(demo, terms=1)
     assert (found["texts"], found["tokens"], found["codes"], found["oov_rate"]) == (3000, 15_000, 3000, 0.33333)
     assert 100 <= found["top_unknown"][0]["count"] <= 130
@@ -158,6 +158,6 @@ def test_heavy_traffic_is_sampled_and_its_totals_stay_whole(watch, demo, monkeyp
 def test_losing_the_scratch_folder_fails_no_request(watch, demo, tmp_path, caplog):
     (tmp_path / "drift").rmdir()
     for _ in range(2):
-        watch.add(demo, demo.terms("a b")[0], 2**21)
+        watch.read(demo, demo.terms("a b")[0], 2**21)
         watch.flush()
     assert caplog.text.count("--scratch") == 1

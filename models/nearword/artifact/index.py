@@ -60,7 +60,7 @@ class Index:
 
     def surrounds(self, query: Floats) -> bool:
         """Whether a unit query is about as near to some centroid as that list's rows are."""
-        return bool((_products(query[None], self._means) >= self._usual_means).any())
+        return bool(np.count_nonzero(_products(query[None], self._means)[0] >= self._usual_means))
 
     def gaps(self, queries: Floats) -> Floats:
         """Per unit query and list: how far the list's bound, the best score likely in it, is below the tenth best."""

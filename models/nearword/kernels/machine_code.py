@@ -1,4 +1,4 @@
-"""Loading the kernels without numba, which would add most of a second and 50 MB to every process.
+"""Loading the kernels without numba, which would add most of a second and 50 MB of its own to every worker.
 
 The package's build compiles them. If it could not do so for this processor, the first import does, into the cache.
 """
@@ -89,6 +89,7 @@ def compiled() -> bytes:
 
 @cache
 def _engine() -> Any:
+    llvm.check_jit_execution()  # or the first kernel would crash
     engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
     engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code()))
     engine.finalize_object()
@@ -98,11 +99,18 @@ def _engine() -> Any:
 def _object_code() -> bytes:
     with suppress(FileNotFoundError):
         return (FOLDER / file_name()).read_bytes()
+    from nearword.progress import log
     from nearword.store.user_cache import cache_folder
 
-    path = cache_folder("kernels") / file_name()
-    if not path.exists():
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(compiled())
+    with suppress(OSError):
+        return (cache_folder("kernels") / file_name()).read_bytes()
+    log.warning("Nearword was installed for another processor. Compiling its kernels takes about 20 seconds.")
+    code = compiled()
+    with suppress(OSError):  # without a cache, the next launch compiles again
+        path = cache_folder("kernels") / file_name()
+        with (draft := path.with_suffix(f".{os.getpid()}")).open("wb") as file:
+            file.write(code)
+            file.flush()
+            os.fsync(file.fileno())
         draft.replace(path)
-    return path.read_bytes()
+    return code

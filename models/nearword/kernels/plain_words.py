@@ -25,6 +25,10 @@ PUNCTUATION, JOINER = 4, 8
 SPACE, OTHER = 16, 32
 _DOTTED, _TOKEN = 64, 128
 
+# Places in `Lexicon.sources`, and in `Reading.filled`.
+_AS_KEY, _IN_ANOTHER_CASE, _NOT_FOUND = range(3)
+_RECORDS, _UNKNOWN_BYTES, _UNSETTLED_BYTES = range(3)
+
 _LONGEST_WORD = 256
 _SPACE, _POINT, _COMMA, _ZERO, _NINE, _W = b" .,09w"
 
@@ -76,10 +80,10 @@ def read_words(lexicon: Lexicon, texts: bytes, lowered: bytes, runs: Int64Rows, 
                 word = plain if lexicon.lowers and kinds[run] != _TOKEN else texts[firsts[run] : lasts[run]]
                 if not _settle(lexicon, word, plain, kinds[run], hashes[run], reading):
                     _record(reading, UNSETTLED, 0)
-                    reading.filled[2] = _append(
-                        texts[starts[run] : ends[run]], END, reading.unsettled, reading.filled[2]
+                    reading.filled[_UNSETTLED_BYTES] = _append(
+                        texts[starts[run] : ends[run]], END, reading.unsettled, reading.filled[_UNSETTLED_BYTES]
                     )
-        reading.bounds[text], at = reading.filled[0], at + 1
+        reading.bounds[text], at = reading.filled[_RECORDS], at + 1
     return 0
 
 
@@ -141,19 +145,21 @@ def _is_w(byte: int) -> bool:
 
 def _settle(lexicon: Lexicon, word: Utf8, plain: Utf8, kinds: int, hashed: int, reading: Reading) -> bool:
     """Records the word or, if it is a compound and no key, its parts. If it cannot, it records nothing."""
-    records, unknown = reading.filled[0], reading.filled[1]
+    records, unknown = reading.filled[_RECORDS], reading.filled[_UNKNOWN_BYTES]
     start, end = 0, len(word)
     while True:
         row, source = _look_up(lexicon, word[start:end], plain[start:end], kinds, hashed)
         if row == UNSETTLED:
-            reading.filled[0], reading.filled[1] = records, unknown
+            reading.filled[_RECORDS], reading.filled[_UNKNOWN_BYTES] = records, unknown
             return False
         if row == UNKNOWN and kinds & JOINER:
             kinds, end = kinds & ~JOINER, -1
         else:
             _record(reading, row, lexicon.sources[source])
             if row == UNKNOWN:
-                reading.filled[1] = _append(word[start:end], _SPACE, reading.unknown, reading.filled[1])
+                reading.filled[_UNKNOWN_BYTES] = _append(
+                    word[start:end], _SPACE, reading.unknown, reading.filled[_UNKNOWN_BYTES]
+                )
             if end == len(word):
                 return True
         start = end = end + 1
@@ -166,16 +172,16 @@ def _look_up(lexicon: Lexicon, word: Utf8, plain: Utf8, kinds: int, hashed: int)
     """A row, and a place in `sources`."""
     row = UNKNOWN if kinds & OTHER else row_of(lexicon.keys, word, hashed)
     if row >= 0:
-        return row, 0
+        return row, _AS_KEY
     if kinds & (OTHER | _TOKEN) or len(word) > _LONGEST_WORD:
-        return UNSETTLED, 0
+        return UNSETTLED, _NOT_FOUND
     if not lexicon.normalizes:
-        return UNKNOWN, 2
+        return UNKNOWN, _NOT_FOUND
     hashed = digest(plain) if kinds & CAPITAL else hashed
     if kinds & ACCENTED or _may_be_respelled(lexicon, plain, hashed):
-        return UNSETTLED, 0
+        return UNSETTLED, _NOT_FOUND
     row = row_of(lexicon.keys, plain, hashed) if kinds & CAPITAL else UNKNOWN
-    return row, 1 if row >= 0 else 2
+    return row, _IN_ANOTHER_CASE if row >= 0 else _NOT_FOUND
 
 
 def _may_be_respelled(lexicon: Lexicon, plain: Utf8, hashed: int) -> bool:
@@ -186,9 +192,9 @@ def _may_be_respelled(lexicon: Lexicon, plain: Utf8, hashed: int) -> bool:
 
 
 def _record(reading: Reading, row: int, source: int) -> None:
-    record = reading.records[reading.filled[0]]
+    record = reading.records[reading.filled[_RECORDS]]
     record[0], record[1], record[2], record[3] = row, source, 0, 0
-    reading.filled[0] += 1
+    reading.filled[_RECORDS] += 1
 
 
 def _append(word: Utf8, mark: int, listed: Bytes, size: int) -> int:

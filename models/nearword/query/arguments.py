@@ -20,7 +20,11 @@ def as_key(value: object, param: str = "word") -> str:
 
 def as_keys(values: Iterable[Key], param: str) -> list[str]:
     listed = values if type(values) is list else as_list(values, param)
-    return [value if isinstance(value, str) else as_key(value, param) for value in listed]
+    try:
+        "".join(listed)  # the fastest test that all are strings
+    except TypeError:
+        return [as_key(value, param) for value in listed]
+    return listed.copy()
 
 
 def as_list(values: Iterable[Any], param: str) -> list[Any]:

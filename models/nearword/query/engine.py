@@ -1,6 +1,7 @@
 """Every query that a stored model answers. `nearword.Model` inherits these methods, and the service calls them."""
 
 from collections.abc import Iterable, Sequence, Sized
+from math import isfinite
 from typing import Unpack
 
 import numpy as np
@@ -134,10 +135,6 @@ class Engine:
         percentiles = map(self.artifact.random_pairs.percentile_of, scores)
         return list(map(Similarity, scores, percentiles, zip(inputs, inputs, strict=True)))
 
-    def percentiles(self, scores: Iterable[float]) -> list[float]:
-        """For each cosine, the percentage of this model's random pairs of words that score lower."""
-        return list(map(self.artifact.random_pairs.percentile_of, scores))
-
     def outlier(self, words: Iterable[Key], *, lookup: Lookup = "subword") -> list[Outlier]:
         """The words by their distance from their mean: the odd one out comes first."""
         lookup = _checked(lookup)
@@ -256,8 +253,8 @@ class Engine:
             if words:
                 message = "skip_unknown applies to the lists positive and negative. Leave it out with a, b and c."
                 raise InvalidRequestError(message, param="skip_unknown")
-            added = self._resolver.resolve_all(as_keys(positive, "positive"), options["lookup"]).each()
-            subtracted = self._resolver.resolve_all(as_keys(negative, "negative"), options["lookup"]).each()
+            added = self._resolver.directed(as_keys(positive, "positive"), options["lookup"], "positive")
+            subtracted = self._resolver.directed(as_keys(negative, "negative"), options["lookup"], "negative")
             return (yield from search.analogy_of_known(added, subtracted, options))
         if not words:
             added = [require(word, options["lookup"], "positive") for word in positive]
@@ -283,13 +280,13 @@ class Engine:
             values = np.asarray(vector, np.float64)
         except (ValueError, TypeError, OverflowError):
             raise InvalidRequestError(f"The vector must be one list of {self.dim} numbers.", param="vector") from None
-        if values.shape != (self.dim,) or not np.isfinite(values).all():
+        if values.shape != (self.dim,) or not isfinite(peak := np.abs(values).max()):
             raise InvalidRequestError(
                 f"The vector must be {self.dim} finite numbers; it has {values.size}.", param="vector"
             )
-        if not values.any():
+        if not peak:
             raise EmptyQueryError("The vector is all zeros, so nothing is near it.", param="vector")
-        return Query("vector", unit_vectors((values / np.abs(values).max()).astype(np.float32)))
+        return Query("vector", unit_vectors(values / peak))
 
 
 def _is_pair(pair: object) -> bool:

@@ -202,6 +202,14 @@ class Resolver:
                 self.with_direction(each, param)
         return found
 
+    def directed(self, words: Sequence[str], lookup: Lookup, param: str) -> list[Resolution]:
+        """`require_all`, except that a word which the model lacks is `unknown` and no error."""
+        found = self.resolve_all(words, lookup)
+        found.others = {at: self.meaningful(each) for at, each in found.others.items()}
+        if not len(self._artifact.vectors.blank):
+            return found.each()
+        return [each if each.source == "unknown" else self.with_direction(each, param) for each in found.each()]
+
     def with_direction(self, found: Resolution, param: str) -> Resolution:
         word = found.word
         if found.row is None and self.meaningful(found).source == "unknown":

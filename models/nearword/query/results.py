@@ -120,9 +120,12 @@ class Outlier(NamedTuple):
 class WordVectors:
     #: One row per word. A word without a vector has zeros here, and False in `found`.
     array: Floats
-    _inputs: Resolutions | list[Resolution] = field(repr=False)
+    _inputs: Resolutions | list[Resolution]
     #: Each word's subwords, if they were asked for.
     ngrams: list[list[str]] | None = None
+
+    def __repr__(self) -> str:
+        return f"WordVectors(array={self.array!r}, inputs={self.inputs!r}, ngrams={self.ngrams!r})"
 
     @property
     def inputs(self) -> list[Resolution]:

@@ -105,7 +105,7 @@ def _subset(attributes: Attributes | None, written: bytes) -> Subset:
     where = orjson.loads(written)
     if attributes is None:
         raise _no_attribute(next(iter(where)), {})
-    return Subset(_meeting_all(attributes, where), len(attributes), lasting=True)
+    return Subset(_meeting_all(attributes, where), len(attributes))
 
 
 def _meeting_all(attributes: Attributes, where: Mapping[str, Any]) -> Mask:

@@ -46,7 +46,7 @@ def test_expand_corrects_and_leaves_stop_words_and_digits_alone(demo):
     assert (stop, size) == (("the", "vocabulary", [], []), ("128gb", size.source, [], []))
     assert (typo.source, typo.corrections[0]) == ("subword", "guitar")
     assert word.expansions
-    assert min(demo.percentiles([score for _, score in word.expansions])) >= 99.8
+    assert demo.artifact.random_pairs.percentile_of(min(score for _, score in word.expansions)) >= 99.8
 
 
 def test_a_slip_is_expanded_through_its_correction(demo):

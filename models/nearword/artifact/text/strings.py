@@ -34,12 +34,11 @@ class Strings:
     """A list of strings: their UTF-8 bytes end to end in `NAME`, cut at `NAME_offsets`."""
 
     def __init__(self, arrays: Mapping[str, NDArray[Any]], name: str) -> None:
+        data, offsets, none = arrays[name], arrays[f"{name}_offsets"], np.empty(0, np.uint32)
         # Indexing a memoryview is several times as fast as indexing an array.
-        self.bytes = arrays[name].data
-        self.offsets = arrays[f"{name}_offsets"].data
-        offsets, none = arrays[f"{name}_offsets"], np.empty(0, np.uint32)
+        self.bytes, self.offsets = data.data, offsets.data
         narrow, wide = (offsets, none) if offsets.dtype == np.uint32 else (none, offsets)
-        self._packed = Packed(arrays[name], narrow, wide.view(np.int64))
+        self._packed = Packed(data, narrow, wide.view(np.int64))
 
     @staticmethod
     def pack(strings: Iterable[str], name: str) -> dict[str, NDArray[Any]]:

@@ -80,7 +80,7 @@ def _keep(hits: Hits, k: int, skip: Set[int], subset: Subset | None) -> Hits:
     if subset:
         allowed = subset.allows(rows)
         rows, scores = list(compress(rows, allowed)), list(compress(scores, allowed))
-    if skip:
+    if skip and not skip.isdisjoint(rows):
         allowed = [row not in skip for row in rows]
         rows, scores = list(compress(rows, allowed)), list(compress(scores, allowed))
     return Hits(rows[:k], scores[:k], exact)

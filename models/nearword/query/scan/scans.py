@@ -45,13 +45,12 @@ class Hits(NamedTuple):
 class Subset:
     """The rows that a filter allows: the first few, a sorted array of them, or a mask."""
 
-    def __init__(self, chosen: int | Integers | Mask, size: int, *, lasting: bool = False) -> None:
-        """A `lasting` one serves many queries of one space."""
-        self._size, self._lasting = size, lasting
+    def __init__(self, chosen: int | Integers | Mask, size: int) -> None:
+        self._size, self._scanned = size, False
         self._units: Floats | None = None
         self.scattered = not isinstance(chosen, int)
         self._listed = not isinstance(chosen, int) and chosen.dtype != np.bool_ and len(chosen) > 0
-        self.key: Hashable = chosen if isinstance(chosen, int) else self
+        self.key: Hashable = chosen if isinstance(chosen, int) else object()  # `self` would wait for the collector
         if isinstance(chosen, int):
             self.count = min(chosen, size)
         elif chosen.dtype == np.bool_:
@@ -74,9 +73,10 @@ class Subset:
         return np.packbits(self.mask, bitorder="little")
 
     def units(self, vectors: Vectors) -> Floats | None:
-        """Its unit vectors side by side, if they are worth keeping. Scattered rows are far slower to read."""
-        if self._units is None and self._lasting and self.count * vectors.dim <= _MOST_COPIED:
+        """From the second scan on, a small one's unit vectors side by side. Scattered rows are far slower to read."""
+        if self._units is None and self._scanned and self.count * vectors.dim <= _MOST_COPIED:
             self._units = vectors.units(self.rows)
+        self._scanned = True
         return self._units
 
     def allows(self, rows: list[int]) -> list[bool]:
@@ -133,6 +133,8 @@ def search(
     products: Sequence[Product] = (),
 ) -> tuple[NDArray[np.int32], Floats]:
     """Each query's best `depth` rows or fewer, padded with -1, and their scores. The arguments are a `Scan`'s."""
+    if subset:
+        depth = min(depth, max(subset.count, 1))
     if products:
         best = BestRows(space.vectors, np.array([each.factors for each in products]), products[0].positives, depth)
     else:

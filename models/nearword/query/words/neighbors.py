@@ -88,14 +88,10 @@ class WordSearch:
         self, positive: list[Resolution], negative: list[Resolution], options: AnalogyOptions
     ) -> Plan[Analogy]:
         """`analogy`, less the words that the model lacks. It takes one of the positives, if there are any."""
-        resolver = self._resolver
-        inputs = list(map(resolver.meaningful, positive + negative))
-        added, subtracted = (
-            [resolver.with_direction(found, param) for found in side if found.source != "unknown"]
-            for side, param in ((inputs[: len(positive)], "positive"), (inputs[len(positive) :], "negative"))
-        )
+        inputs = positive + negative
+        added, subtracted = ([found for found in side if found.source != "unknown"] for side in (positive, negative))
         if not (added if positive else subtracted):
-            raise resolver.unknown(inputs[0].word, "positive" if positive else "negative")
+            raise self._resolver.unknown(inputs[0].word, "positive" if positive else "negative")
         result = yield from self.analogy(added, subtracted, options)
         result.inputs, result.skipped = inputs, [found.word for found in inputs if found.source == "unknown"]
         return result
