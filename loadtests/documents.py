@@ -1,4 +1,4 @@
-"""A million documents beside HNSW and gensim: `uv run loadtests/documents.py VECTORS TEXT_FILE`.
+"""A million documents beside HNSW and gensim: `uv run --group bench loadtests/documents.py VECTORS TEXT_FILE`.
 
 The documents are synthetic: each joins two runs of 5 to 20 words from TEXT_FILE. A query is a run of 1 to 5.
 """

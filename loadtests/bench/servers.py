@@ -27,7 +27,7 @@ class Load(NamedTuple):
 class Server:
     def __init__(self, process: subprocess.Popen[bytes], port: int, first_path: str) -> None:
         started = time.perf_counter()
-        self.process, self.port = process, port
+        self.process, self.port, self._first_path = process, port, first_path
         while True:
             try:
                 self.get(first_path)
@@ -60,6 +60,7 @@ class Server:
             wrk = ["wrk", "-t1", f"-c{connections}", f"-d{seconds}s", "--timeout", "30s", "-s", script]
             command = ["taskset", "-c", LOAD_CORE, *wrk, f"http://127.0.0.1:{self.port}", "--", listing.name]
             output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+        self.get(self._first_path)  # or the requests still queued would slow the next server on this core
         per_second, p99_ms, failures = map(float, output.split()[-3:])
         if failures:
             raise RuntimeError(f"{failures:.0f} requests failed:\n{output}")

@@ -65,7 +65,7 @@ def search(subject: Subject) -> None:
         made = collection.build(subject, text, count)
         listed = list(cells.of_search(text))
         _header(f"Search of {count:,}")
-        with serving("Nearword", made, "/v1/models") as ours, serving("HNSW", made, "/ef-search?value=16") as server:
+        with serving("Nearword", made, "/v1/models") as ours, serving("HNSW", made, "/openapi.json") as server:
             server.get(f"/ef-search?value={_tune_dense(made, listed[0])}")
             vectors = Peer(made.keyed, made.hnsw_path.with_suffix(".npz"), made.hnsw)
             peer = Side("bm25s", SearchPeer(vectors, made.model_path.with_suffix(".jsonl")), server)

@@ -23,6 +23,8 @@ _CANDIDATES_AT_ONCE = 500_000
 
 # The documented recall is 0.99 on any caller's sample, so the aim is well above it.
 _MISSES = 0.005
+#: A few analogies hold most of their misses, so a sample says less about them. They may miss this share as much.
+_FOR_ANALOGIES = 0.75
 #: A neighbour is missed if its lists are not read or its codes rank too low. The first may cause these shares.
 _UNREAD = np.array([0.9, 0.8, 0.65, 0.5])
 
@@ -31,7 +33,8 @@ def calibrate(space: Space, index: Part, samples: Mapping[Kind, list[SampleQuery
     """A kind or a `k` that is left out gets an exact scan, because the index would cost as much."""
 
     def tune(kind: Kind) -> list[dict[str, Any]]:
-        tuner, entries, candidates_per_row = _Tuner(space, index, samples[kind], misses), [], 60.0
+        allowed = misses * _FOR_ANALOGIES if kind.startswith("3cos") else misses
+        tuner, entries, candidates_per_row = _Tuner(space, index, samples[kind], allowed), [], 60.0
         for k in _SHARES:
             if (tuned := tuner.cheapest(k, round(k * candidates_per_row))) is None:
                 break

@@ -17,7 +17,7 @@ from nearword.store.part import Part
 _WIDTH = 32
 _MOST_WORDS = 150_000
 #: In `Scan.cost`'s microseconds, not by the clock, so that a build gives the same model on any machine.
-_BUDGET_PER_ROW, _LEAST_BUDGET, _MOST_BUDGET = 40, 10e6, 70e6
+_BUDGET_PER_ROW, _LEAST_BUDGET, _MOST_BUDGET = 150, 10e6, 70e6
 
 
 def precompute(space: Space, index: Part | None) -> Part | None:
