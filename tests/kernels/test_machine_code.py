@@ -58,7 +58,7 @@ def test_a_damaged_hash_table_raises():
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float16", "int8"])
-@pytest.mark.parametrize("dim", [1, 7, 50, 301])
+@pytest.mark.parametrize("dim", [1, 15, 16, 17, 32, 50, 301])
 def test_rows_are_read_and_added_up_as_numpy_does(dtype, dim):
     random = np.random.default_rng(dim)
     part = Vectors.build((random.normal(size=(99, dim)) * 10 ** random.uniform(-6, 6, (99, 1))).astype("f"), dtype)

@@ -4,7 +4,7 @@ from typing import Any
 
 from numpy.typing import NDArray
 
-LANES = 32
+LANES, SUMMED_LANES = 32, 16
 
 
 def prefetch(address: int) -> None:
@@ -17,3 +17,7 @@ def trailing_zeros(bits: int) -> Any:
 
 def compare_lanes(values: NDArray[Any], floor: Any) -> Any:
     """A bit for each of the first `LANES` values that is above `floor`. Nothing checks that there are so many."""
+
+
+def dot_lanes(values: NDArray[Any], query: NDArray[Any], count: int) -> Any:
+    """The float32 dot product of the first `count`, which is `SUMMED_LANES` at least. Nothing checks that either."""

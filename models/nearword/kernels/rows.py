@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from nearword.kernels.instructions import prefetch
+from nearword.kernels.instructions import SUMMED_LANES, dot_lanes, prefetch
 from nearword.kernels.machine_code import kernel, reduction
 from nearword.kernels.operands import (
     Float32Rows,
@@ -164,10 +164,11 @@ def _add_values(values: NDArray[Any], weight: Any, total: NDArray[Any]) -> None:
         total[d] += weight * np.float32(values[d])
 
 
-@reduction
 def _dot_values(values: NDArray[Any], query: Float32s) -> Any:
-    product = np.float32(0)
-    for d in range(min(len(values), len(query))):
+    product, count = np.float32(0), min(len(values), len(query))
+    if count >= SUMMED_LANES:
+        return dot_lanes(values, query, count)
+    for d in range(count):
         product += np.float32(values[d]) * query[d]
     return product
 
