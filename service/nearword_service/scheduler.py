@@ -38,15 +38,17 @@ class Lane:
 
     def __init__(self, threads: int, *, jobs_per_thread: int, patience: float) -> None:
         self._pool = ThreadPoolExecutor(threads, "nearword")
-        self._most, self._patience = threads * (jobs_per_thread - 1), patience
+        self._most, self._patience = threads * jobs_per_thread, patience
         self._queue: dict[Future[Any], _Job] = {}
+        #: Queued or running.
+        self._unfinished = 0
         self._lock = threading.Lock()
 
     @property
     def full(self) -> bool:
         with self._lock:
             waiting_since = next((job.queued for job in self._queue.values()), inf)
-            return len(self._queue) >= self._most or perf_counter() - waiting_since > self._patience
+            return self._unfinished >= self._most or perf_counter() - waiting_since > self._patience
 
     def run(self, job: Callable[[], T], arrived: float) -> "asyncio.Future[T]":
         """Cancelling the future drops the job, unless it has begun."""
@@ -54,6 +56,7 @@ class Lane:
         outcome.add_done_callback(self._forget)
         with self._lock:
             self._queue[outcome] = _Job(arrived, perf_counter(), job)
+            self._unfinished += 1
         self._pool.submit(self._run_oldest)
         return asyncio.wrap_future(outcome)
 
@@ -70,6 +73,7 @@ class Lane:
     def _forget(self, outcome: Future[Any]) -> None:
         with self._lock:
             self._queue.pop(outcome, None)
+            self._unfinished -= 1
 
 
 class Lanes:

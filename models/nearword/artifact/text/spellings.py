@@ -14,6 +14,7 @@ from nearword.artifact.text.tokenizer import Tokenizer
 from nearword.artifact.text.unicode import normalized
 from nearword.artifact.text.vocabulary import Vocabulary
 from nearword.artifact.vectors import blocks
+from nearword.memos import remembered
 from nearword.store.part import Part
 
 JOINER = "_"
@@ -85,8 +86,13 @@ class Spellings:
         rows = alike(plain, edits, _MOST_CANDIDATES, self._letters, self._lengths)
         keys = self._vocabulary.take(rows)
         for at in self._respelled.take(rows).nonzero()[0].tolist():
-            keys[at] = self.plain(keys[at])
+            keys[at] = self._plain_key(keys[at])
         return sorted((distance, rows.item(at), key) for key, distance, at in within(plain, edits, keys))
+
+    @remembered
+    def _plain_key(self, key: str) -> str:
+        """The frequent keys are candidates again and again."""
+        return self.plain(key)
 
     @cached_property
     def _respelled(self) -> Mask:

@@ -26,8 +26,11 @@ def analogy_query(
     signs = np.array([1] * positives + [-1] * (len(units) - positives), np.float32)
     direction = signs @ units
     kind: Kind = "vector"
+    rare = any(row is None or row >= FREQUENT for row in rows)
     if (positives, len(units)) == (2, 3):
-        kind = _KINDS[method][any(row is None or row >= FREQUENT for row in rows)]
+        kind = _KINDS[method][rare]
+    elif method == "3cosadd" and positives == len(units) and not rare:
+        kind = "text"  # which is a sum of frequent words too
     if method == "3cosmul":
         # The index finds directions, so it gets the product's gradient where the answers lie. There the
         # logarithm of each factor has slope 1 / (1 + cosine), and a few rounds settle what the cosines are.
