@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from rapidfuzz.distance import OSA
 
 import nearword
+from nearword.artifact.text.tokenizer import Tokenizer
 from nearword.builder.embeddings import NgramTable
 
 KEYS = ["the", "traded", "closer", "umbrella", "tracked", "cluster", "a380", "ox"]
@@ -47,3 +49,13 @@ def test_a_text_of_misspellings_has_neighbours_without_subwords(make_model):
 def test_item_ids_are_never_corrected(tmp_path):
     items = nearword.train([["boots", "socks"]] * 5, tmp_path / "items", method="item2vec", dim=2, epochs=1)
     assert items.resolve("bootz", lookup="spelling").source == "unknown"
+
+
+@pytest.mark.parametrize("language", [None, "tr"])
+def test_a_slip_is_measured_against_each_keys_plainest_form(make_model, language):
+    keys = ["ΟΔΟΣ", "\u0301odos", "Ödos", "odo s", "ISI", "İsi", "ﬁsi", "ёжик", "Ежик", "odos"]
+    spellings = make_model(keys, tokenizer=Tokenizer(language)).artifact.spellings
+    for word in "οδοσς", "odoss", "issi", "ежиик":
+        distances = [(OSA.distance(spellings.plain(word), spellings.plain(key)), row) for row, key in enumerate(keys)]
+        expected = sorted(each for each in distances if each[0] <= 1 + (len(word) > 4))
+        assert [each[:2] for each in spellings.misspelled(word)] == expected != []

@@ -9,12 +9,11 @@ import numpy as np
 
 from nearword.arrays import Mask
 from nearword.artifact.text.sketches import alike, sketches, within
-from nearword.artifact.text.strings import HashTable, encode
+from nearword.artifact.text.strings import DECODED_END, HashTable, encode
 from nearword.artifact.text.tokenizer import Tokenizer
 from nearword.artifact.text.unicode import normalized
 from nearword.artifact.text.vocabulary import Vocabulary
 from nearword.artifact.vectors import blocks
-from nearword.memos import remembered
 from nearword.store.part import Part
 
 JOINER = "_"
@@ -85,14 +84,12 @@ class Spellings:
         edits = 1 if len(plain) < 5 else 2
         rows = alike(plain, edits, _MOST_CANDIDATES, self._letters, self._lengths)
         keys = self._vocabulary.take(rows)
-        for at in self._respelled.take(rows).nonzero()[0].tolist():
-            keys[at] = self._plain_key(keys[at])
+        places = self._respelled.take(rows).nonzero()[0].tolist()
+        # One long string is several times as quick to fold as many short ones.
+        forms = self.plain(DECODED_END.join([keys[at] for at in places])).split(DECODED_END)
+        for at, form in zip(places, forms, strict=False):
+            keys[at] = form
         return sorted((distance, rows.item(at), key) for key, distance, at in within(plain, edits, keys))
-
-    @remembered
-    def _plain_key(self, key: str) -> str:
-        """The frequent keys are candidates again and again."""
-        return self.plain(key)
 
     @cached_property
     def _respelled(self) -> Mask:

@@ -14,7 +14,8 @@ from nearword.kernels.hashing import END, Buckets
 from nearword.kernels.strings import Packed, list_strings, measure_strings
 
 LIST_END = bytes([END])
-_DECODED_END = LIST_END.decode("utf-8", "surrogateescape")
+#: A lone surrogate, which no stored string holds.
+DECODED_END = LIST_END.decode("utf-8", "surrogateescape")
 
 
 def encode(text: str) -> bytes:
@@ -59,7 +60,7 @@ class Strings:
         chosen = np.ascontiguousarray(rows, np.int64) if isinstance(rows, np.ndarray) else np.fromiter(rows, np.int64)
         data = np.empty(measure_strings(self._packed, chosen), np.uint8)
         list_strings(self._packed, chosen, data)
-        strings = str(data.data, "utf-8", "surrogateescape").split(_DECODED_END)
+        strings = str(data.data, "utf-8", "surrogateescape").split(DECODED_END)
         strings.pop()
         return strings
 
