@@ -59,7 +59,7 @@ class Reading(NamedTuple):
     filled: Int64s
 
 
-@kernel()
+@kernel(nogil=True)
 def read_words(lexicon: Lexicon, texts: bytes, lowered: bytes, runs: Int64Rows, reading: Reading) -> int:
     """`lowered` is the list `texts` with ASCII in lower case. `runs` has six rows, for a batch of look-ups."""
     starts, ends, firsts, lasts, kinds, hashes = runs[0], runs[1], runs[2], runs[3], runs[4], runs[5]
@@ -87,7 +87,7 @@ def read_words(lexicon: Lexicon, texts: bytes, lowered: bytes, runs: Int64Rows, 
     return 0
 
 
-@kernel()
+@kernel(nogil=True)
 def splice(records: Int32Rows, bounds: Int64s, counts: Int64s, tokens: Int32Rows, spliced: Int32Rows) -> int:
     """Puts the next of `counts` of `tokens` in the place of each unsettled record, and moves `bounds` to match."""
     start = runs = taken = size = 0
