@@ -4,7 +4,7 @@ import hashlib
 import os
 from contextlib import suppress
 from pathlib import Path
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, finalize
 
 from nearword.model import Model
 from nearword.store.store import Store, StoreUnavailableError
@@ -34,6 +34,7 @@ class Opener:
         self.store = store
         self._holds = scratch / "holds" / hashlib.sha256(os.fsencode(store.location)).hexdigest()[:16]
         self._files: WeakKeyDictionary[Model, FileStates] = WeakKeyDictionary()
+        self._released: list[str] = []
 
     def open(self, version: str | None, *, thorough: bool = False) -> Model:
         """Unless `thorough`, files that have not changed since they were last hashed are not hashed again."""
@@ -49,10 +50,17 @@ class Opener:
                 with suppress(OSError):
                     (cache_folder("verified") / proof).touch()
             self._files[model] = files
+            finalize(model, self._released.append, manifest.version)
             return warmed(model)
         except Exception:
             self.close(manifest.version)
             raise
+
+    def any_released(self) -> bool:
+        """Whether a version has left memory since the last call. A request can hold one well after it is closed."""
+        released = bool(self._released)
+        self._released.clear()
+        return released
 
     def overwritten(self, model: Model) -> bool:
         return self._files[model].overwritten()

@@ -36,7 +36,7 @@ class Follower:
     def _poll(self) -> None:
         try:
             self._look()
-            if self._versions.tidy():
+            if self._versions.tidy() or self._versions.opener.any_released():
                 memory.give_back()
         except Exception as error:
             self._failed(error)
