@@ -85,7 +85,7 @@ class Spellings:
         rows = alike(plain, edits, _MOST_CANDIDATES, self._letters, self._lengths)
         keys = self._vocabulary.take(rows)
         places = self._respelled.take(rows).nonzero()[0].tolist()
-        # One long string is several times as quick to fold as many short ones.
+        # Folding them as one string spares the calls for each.
         forms = self.plain(DECODED_END.join([keys[at] for at in places])).split(DECODED_END)
         for at, form in zip(places, forms, strict=False):
             keys[at] = form
